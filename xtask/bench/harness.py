@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,16 @@ class Timing:
     peer: str
     peer_seconds: float
     our_seconds: float
+
+
+@dataclass(frozen=True)
+class Growth:
+    """One piece of work on a small input and on a large one. Some work has no peer."""
+
+    work: str
+    our_seconds: Sequence[float]
+    peer: str = ""
+    peer_seconds: Sequence[float] = ()
 
 
 def data_file(name: str) -> Path | None:
