@@ -35,6 +35,14 @@ pub struct Training<'a> {
     pub seed: Seed,
 }
 
+impl Training<'_> {
+    /// At most `count` of the candidates, evenly spaced, to stand for the pool.
+    pub fn sample(&self, count: usize) -> Vec<u32> {
+        let (all, count) = (self.candidates, count.min(self.candidates.len()));
+        (0..count).map(|at| all[at * all.len() / count]).collect()
+    }
+}
+
 /// Settings that turn labelled rows into a [`Model`].
 pub trait Learner: Send + Sync {
     /// Fits a model.
@@ -59,10 +67,19 @@ pub trait Model: Any + Send + Sync {
 
     /// The probability that each row is positive.
     ///
-    /// By default the logistic function of 2 f(x), which gives 0.88 on an SVM's margin.
+    /// By default [`Model::probability_at`] its decision value, or else the logistic function of
+    /// 2 f(x), which gives 0.88 on an SVM's margin.
     fn probability(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
         self.decide(matrix, rows, out);
-        out.iter_mut().for_each(|value| *value = logistic(2.0 * *value));
+        for value in out {
+            *value = self.probability_at(*value).unwrap_or_else(|| logistic(2.0 * *value));
+        }
+    }
+
+    /// The probability of any row with this decision value, if that alone tells it. A row that is
+    /// wanted for both is then scored once.
+    fn probability_at(&self, _decision: f32) -> Option<f32> {
+        None
     }
 
     /// The weights, if f(x) is w · x + b up to rounding. They let the loop skip most rows.

@@ -44,9 +44,10 @@ pub use reward::{Outcome, Reward};
 pub use row::Row;
 pub use scorer::{Follows, Needs, Scorer, Shortcuts, Step};
 pub use seed::Seed;
-pub use session::{Action, Reason, Session, Settings};
+pub use select::Selector;
+pub use session::{Action, Predictions, Reason, Session, Settings};
 pub use sparse_builder::SparseBuilder;
-pub use stopper::{Draws, Stopper, Verdict, positives};
+pub use stopper::{Draws, Stopper, Verdict, first_passing, positives};
 pub use strategy::{Goal, Situation, Strategy};
 pub use table::{Categories, DataKind, Numbers, Strings, Table, Text, TextRole};
 

@@ -13,23 +13,36 @@ const GROUP: usize = 8;
 /// How many runners-up set the first floor of the next step.
 const RUNNERS_UP: usize = 8;
 
-/// What one arm remembers between steps. None of it changes which rows are picked.
-#[derive(Default)]
-pub(crate) struct Selector {
+/// Finds one arm's best rows. What it remembers between steps never changes which are picked.
+pub struct Selector {
+    ties: Ties,
     drift: Option<Drift>,
     leaders: Vec<u32>,
 }
 
+/// Decides between rows with equal scores, by their numbers in the whole pool.
+#[derive(Clone, Copy)]
+struct Ties {
+    seed: Seed,
+    offset: i64,
+}
+
 impl Selector {
-    /// The `count` best open rows, best first, or as many as there are but at least `fewest`.
-    pub(crate) fn best(
+    /// For a session with this seed. A row's number in the whole pool is its place in the matrix
+    /// plus `offset`, which is 0 unless the pool is in shards.
+    pub fn new(seed: Seed, offset: i64) -> Self {
+        Self { ties: Ties { seed: seed.named("ties"), offset }, drift: None, leaders: Vec::new() }
+    }
+
+    /// The `count` best open rows, best first. If `fewest` of those that the scorer
+    /// [looks among](Scorer::among) are open, it keeps to those.
+    pub fn best(
         &mut self,
         scorer: &dyn Scorer,
         step: &Step,
-        ties: Seed,
         (fewest, count): (usize, usize),
     ) -> Result<Vec<Ranked>> {
-        let search = |floor, count| Search::new(scorer, step, ties, floor, count);
+        let search = |floor, count| Search::new(scorer, step, self.ties, floor, count);
         let open = |rows: &[u32]| -> Vec<u32> {
             rows.iter().copied().filter(|&row| step.open[row as usize]).collect()
         };
@@ -90,7 +103,7 @@ impl Selector {
 struct Search<'a> {
     scorer: &'a dyn Scorer,
     step: &'a Step<'a>,
-    ties: Seed,
+    ties: Ties,
     /// A score that enough rows are already known to reach.
     known_floor: f32,
     top: Top,
@@ -103,7 +116,7 @@ impl<'a> Search<'a> {
     fn new(
         scorer: &'a dyn Scorer,
         step: &'a Step,
-        ties: Seed,
+        ties: Ties,
         known_floor: f32,
         count: usize,
     ) -> Self {
@@ -183,7 +196,8 @@ impl<'a> Search<'a> {
         for (&row, &score) in rows.iter().zip(&*scores) {
             if reaches(score, floor) {
                 self.met_nan |= score.is_nan();
-                let ranked = Ranked { row, score, tie: self.ties.at(row.into()).0 };
+                let number = u64::from(row).wrapping_add_signed(self.ties.offset);
+                let ranked = Ranked { row, score, tie: self.ties.seed.at(number).0 };
                 self.top.offer(ranked);
                 self.runners_up.iter_mut().for_each(|runners_up| runners_up.offer(ranked));
                 floor = self.runners_up.as_ref().unwrap_or(&self.top).floor();

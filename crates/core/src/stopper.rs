@@ -36,6 +36,15 @@ pub fn positives(labels: &[bool]) -> usize {
     labels.chunks(224).map(|chunk| usize::from(sum(chunk))).sum()
 }
 
+/// The first number that passes a test which all later ones pass too, or else the range's end.
+pub fn first_passing(mut range: std::ops::Range<usize>, passes: impl Fn(usize) -> bool) -> usize {
+    while !range.is_empty() {
+        let middle = range.start.midpoint(range.end);
+        range = if passes(middle) { range.start..middle } else { middle + 1..range.end };
+    }
+    range.end
+}
+
 /// A stopper's answer.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Verdict {

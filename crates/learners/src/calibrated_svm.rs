@@ -1,4 +1,5 @@
 use crate::linear_svm::{Loss, Problem, Svm, class_costs};
+use crate::platt::{Curve, Evidence, Prior};
 use anyhow::Result;
 use rarefind_core::{Example, Learner, Matrix, Model, Range, Training, component, logistic, reuse};
 use rarefind_kernels::dense;
@@ -13,11 +14,12 @@ const MOST_NEGATIVES: usize = 1024;
 /// The part of α ‖x‖² by which an example has moved its own score. Exact leave-one-out scores would
 /// need more, but they blur the line between what was picked and what was left.
 const OWN_PULL: f32 = 0.5;
-/// The normal priors, as mean and deviation, of the log-odds of an average row and of their rise
-/// for each deviation of the score.
-const PRIORS: [(f64, f64); 2] = [(-3.0, 1.0), (0.8, 0.4)];
-/// The log-odds rise with the score whatever the labels say, so the order is always the SVM's.
-const LEAST_SLOPE: f64 = 0.1;
+/// Of the log-odds of an average row, and of their rise for each deviation of the score.
+const PRIOR: Prior = Prior {
+    mean: Curve { offset: -3.0, slope: 0.8 },
+    precisions: [1.0, 1.0 / (0.4 * 0.4)],
+    least_slope: 0.1,
+};
 
 component! {
     /// A balanced linear SVM for a search among wide rows, with log-odds as its decision values.
@@ -48,10 +50,9 @@ struct Calibrated {
 
 impl Learner for CalibratedSvm {
     fn fit(&self, training: &Training, previous: Option<Box<dyn Model>>) -> Result<Box<dyn Model>> {
-        let Training { matrix, examples, candidates, seed } = *training;
+        let Training { matrix, examples, seed, .. } = *training;
         let mut model: Box<Calibrated> = reuse(previous).unwrap_or_default();
-        let sampled = candidates.len().min(SAMPLED);
-        model.sample = (0..sampled).map(|at| candidates[at * candidates.len() / sampled]).collect();
+        model.sample = training.sample(SAMPLED);
         // An empty positive, such as a description in unknown words, could only raise the bias,
         // and would so send the emptiest rows to the top.
         let is_empty = |example: &Example| matrix.squared_norms()[example.row as usize] == 0.0;
@@ -118,51 +119,15 @@ impl Calibrated {
         let firsts =
             [false, true].map(|class| examples.iter().position(|one| one.positive == class));
         let found = places.iter().zip(own).filter(|&(&at, _)| !firsts.contains(&Some(at)));
-        let points = found.map(|(&at, score)| Point {
+        let evidence = found.map(|(&at, score)| Evidence {
             score: f64::from((*score - mean) / deviation),
-            positive: examples[at].positive,
-            count: if examples[at].positive { 1.0 } else { stride as f64 },
+            positives: examples[at].positive.into(),
+            labels: if examples[at].positive { 1.0 } else { stride as f64 },
         });
-        let [average, slope] = fit_curve(&points.collect::<Vec<_>>()).map(|value| value as f32);
+        let curve = PRIOR.fit(PRIOR.mean, &evidence.collect::<Vec<_>>(), 1e-3);
+        let (average, slope) = (curve.offset as f32, curve.slope as f32);
         (self.offset, self.slope) = (average - slope * mean / deviation, slope / deviation);
     }
-}
-
-/// So many examples of one class, with this standardised score.
-struct Point {
-    score: f64,
-    positive: bool,
-    count: f64,
-}
-
-/// The most probable intercept and slope of the log-odds in the score, by Newton's method.
-fn fit_curve(points: &[Point]) -> [f64; 2] {
-    let mut curve = PRIORS.map(|prior| prior.0);
-    for _ in 0..50 {
-        let mut curvature = PRIORS.map(|prior| 1.0 / (prior.1 * prior.1));
-        let mut rise = [0, 1].map(|at| (PRIORS[at].0 - curve[at]) * curvature[at]);
-        let mut mixed = 0.0;
-        for &Point { score, positive, count } in points {
-            let p = f64::from(logistic((curve[0] + curve[1] * score) as f32));
-            let (miss, spread) = (count * (f64::from(positive) - p), count * p * (1.0 - p));
-            rise = [rise[0] + miss, rise[1] + miss * score];
-            curvature = [curvature[0] + spread, curvature[1] + spread * score * score];
-            mixed += spread * score;
-        }
-        let determinant = curvature[0] * curvature[1] - mixed * mixed;
-        let mut step =
-            [0, 1].map(|at| (curvature[1 - at] * rise[at] - mixed * rise[1 - at]) / determinant);
-        if curve[1] + step[1] < LEAST_SLOPE {
-            step[1] = LEAST_SLOPE - curve[1];
-            step[0] = (rise[0] - mixed * step[1]) / curvature[0];
-        }
-        let length = step[0].abs().max(step[1].abs());
-        curve = [0, 1].map(|at| curve[at] + step[at] / length.max(1.0));
-        if length < 1e-3 {
-            break;
-        }
-    }
-    curve
 }
 
 impl Model for Calibrated {
@@ -171,9 +136,8 @@ impl Model for Calibrated {
         out.iter_mut().for_each(|score| *score = self.offset + self.slope * *score);
     }
 
-    fn probability(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
-        self.decide(matrix, rows, out);
-        out.iter_mut().for_each(|odds| *odds = logistic(*odds));
+    fn probability_at(&self, log_odds: f32) -> Option<f32> {
+        Some(logistic(log_odds))
     }
 
     fn contributions(&self, matrix: &Matrix, row: u32) -> Vec<(usize, f32)> {

@@ -5,6 +5,8 @@ mod calibrated_svm;
 mod constant;
 mod gaussian_process;
 mod linear_svm;
+mod newton;
+mod platt;
 mod rbf_svm;
 mod smartcore;
 #[cfg(test)]

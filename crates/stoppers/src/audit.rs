@@ -1,6 +1,6 @@
 use crate::percent;
-use crate::urn::{Sample, first, level, too_many};
-use rarefind_core::{Draws, Range, Stopper, Verdict, component, positives};
+use crate::urn::{Sample, level, too_many};
+use rarefind_core::{Draws, Range, Stopper, Verdict, component, first_passing, positives};
 
 component! {
     /// Stops when a random sample of the unseen rows rules out that recall is under a target.
@@ -53,7 +53,7 @@ impl Audit {
             let sample = Sample { drawn, found: found.min(drawn), unseen: unseen - drawn };
             sample.p_value(too_many(known + found, self.recall)) < level(self.confidence)
         };
-        self.sample.unwrap_or_else(|| first(1..unseen, passes)).min(unseen)
+        self.sample.unwrap_or_else(|| first_passing(1..unseen, passes)).min(unseen)
     }
 }
 

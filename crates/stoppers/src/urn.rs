@@ -1,5 +1,7 @@
 //! What a random sample says of the positives that were not drawn.
 
+use rarefind_core::first_passing;
+
 /// Rows drawn without replacement, and those left behind.
 #[derive(Clone, Copy)]
 pub(crate) struct Sample {
@@ -49,17 +51,8 @@ impl Sample {
 
     /// The exact upper confidence bound on the positives among the unseen rows.
     pub(crate) fn most_left(self, level: f64) -> usize {
-        first(1..self.unseen + 1, |left| self.p_value(left) < level) - 1
+        first_passing(1..self.unseen + 1, |left| self.p_value(left) < level) - 1
     }
-}
-
-/// The first number that passes a test which all later ones pass too, or else the range's end.
-pub(crate) fn first(mut range: std::ops::Range<usize>, passes: impl Fn(usize) -> bool) -> usize {
-    while !range.is_empty() {
-        let middle = range.start.midpoint(range.end);
-        range = if passes(middle) { range.start..middle } else { middle + 1..range.end };
-    }
-    range.end
 }
 
 /// The chance of all the 2 × 2 tables in which one diagonal is smaller, over that of this table.

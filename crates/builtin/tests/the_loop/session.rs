@@ -33,6 +33,22 @@ fn a_batch_ends_with_the_budget_or_the_pool() {
 }
 
 #[test]
+fn predictions_are_the_decisions_and_the_probabilities() {
+    let (matrix, labels) = random_pool(Seed(4), 2500);
+    let rows: Vec<u32> = (0..2500).rev().collect();
+    for learner in rarefind_core::registry::components(rarefind_core::Kind::Learner) {
+        let strategy = format!("learner = '{}'\nscorer = 'random'", learner.name);
+        let mut session = session(&strategy, &matrix, Settings::default());
+        for steps in [0, 60] {
+            search(&mut session, &labels, steps, 1);
+            let both = session.predictions(&rows).unwrap();
+            assert_eq!(both.decisions, session.decisions(&rows).unwrap(), "{strategy}");
+            assert_eq!(both.probabilities, session.probabilities(&rows).unwrap(), "{strategy}");
+        }
+    }
+}
+
+#[test]
 fn only_candidates_are_asked_about() {
     let (matrix, labels) = random_pool(Seed(2), 40);
     let settings = Settings { candidates: Some(vec![30, 4, 11]), ..with_budget(10) };

@@ -75,6 +75,11 @@ impl Model for Object<dyn Model> {
         self.call(ModelCall::Probability(matrix, rows.into(), out.into()));
     }
 
+    /// A call for each value would cost more than a second pass does.
+    fn probability_at(&self, _decision: f32) -> Option<f32> {
+        None
+    }
+
     fn linear(&self) -> Option<Linear<'_>> {
         let (mut weights, mut bias) = (Maybe::None, 0.0);
         self.call(ModelCall::Linear(&mut weights, &mut bias));

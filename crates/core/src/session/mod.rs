@@ -5,7 +5,7 @@ mod models;
 mod pending;
 mod predict;
 
-pub use predict::Reason;
+pub use predict::{Predictions, Reason};
 
 use crate::select::Selector;
 use crate::{
@@ -69,7 +69,7 @@ impl Session {
     /// Starts with no labels. `pool` must have been built for `strategy`.
     pub fn new(strategy: &Strategy, pool: Pool, settings: Settings) -> Result<Self> {
         ensure!(pool.views().len() == strategy.views.len(), "the pool is for another strategy");
-        let (arms, policy) = Self::start_bandit(strategy, settings.budget)?;
+        let (arms, policy) = Self::start_bandit(strategy, settings.budget, Seed(settings.seed))?;
         Ok(Self {
             models: Models::new(strategy, &pool, Seed(settings.seed))?,
             reward: strategy.reward.as_ref().map(|spec| spec.reward()).transpose()?,
@@ -85,13 +85,14 @@ impl Session {
 
     /// Says, before any data is read, why a strategy cannot run with this budget.
     pub fn check(strategy: &Strategy, budget: Option<usize>) -> Result<()> {
-        Self::start_bandit(strategy, budget).map(drop)
+        Self::start_bandit(strategy, budget, Seed(0)).map(drop)
     }
 
     #[expect(clippy::type_complexity, reason = "a pair that is taken apart at once")]
     fn start_bandit(
         strategy: &Strategy,
         budget: Option<usize>,
+        seed: Seed,
     ) -> Result<(Vec<Arm>, Option<Box<dyn Policy>>)> {
         let mut arms = Vec::new();
         for arm in &strategy.arms {
@@ -99,7 +100,7 @@ impl Session {
             if scorer.needs().budget && budget.is_none() {
                 bail!("the scorer `{}` needs a budget", arm.scorer.name());
             }
-            arms.push(Arm { scorer, selector: Selector::default() });
+            arms.push(Arm { scorer, selector: Selector::new(seed, 0) });
         }
         let Some(spec) = &strategy.policy else { return Ok((arms, None)) };
         let mut policy = spec.policy()?;
@@ -192,7 +193,7 @@ impl Session {
         };
         scorer.prepare(&step)?;
         let wanted = (batch, scorer.shortlist(batch).max(batch));
-        let shortlist = selector.best(&**scorer, &step, seed.named("ties"), wanted)?;
+        let shortlist = selector.best(&**scorer, &step, wanted)?;
         let chosen = scorer.choose(&step, &shortlist, batch)?;
         ensure!(chosen.len() == batch, "it chose {} rows for a batch of {batch}", chosen.len());
 

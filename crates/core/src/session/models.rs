@@ -24,7 +24,7 @@ impl Models {
                 learner_name: spec.learner.name(),
                 learner: spec.learner.learner()?,
                 matrix: pool.views()[spec.view].matrix.clone(),
-                seed: seed.named("model").named(&spec.name),
+                seed: spec.seed(seed),
                 model: None,
                 seen: 0,
             })

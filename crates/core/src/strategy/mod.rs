@@ -8,7 +8,7 @@ mod parse;
 
 pub use expand::{builtin, expand, parse_setting, set};
 
-use crate::{DataKind, KeyError, Spec};
+use crate::{DataKind, KeyError, Seed, Spec};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
@@ -86,6 +86,14 @@ pub struct ModelSpec {
     pub learner: Spec,
     /// Its place in [`Strategy::views`].
     pub view: usize,
+}
+
+impl ModelSpec {
+    /// What its learner is given as [`Training::seed`](crate::Training::seed), in a session with
+    /// this seed.
+    pub fn seed(&self, session: Seed) -> Seed {
+        session.named("model").named(&self.name)
+    }
 }
 
 /// A scorer with the models that it reads.

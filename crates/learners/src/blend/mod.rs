@@ -141,14 +141,11 @@ impl Blended {
 
     /// The log-odds that a random row is positive. The labels cannot tell, as they were chosen.
     fn pool_log_odds(&self, training: &Training) -> f32 {
-        let Training { matrix, candidates, .. } = *training;
-        let count = candidates.len().min(SAMPLE);
-        let rows: Vec<u32> =
-            (0..count).map(|at| candidates[at * candidates.len() / count]).collect();
-        let mut chances = vec![0.0; count];
-        self.probability(matrix, &rows, &mut chances);
-        let positives: f32 = chances.iter().sum();
-        libm::logf((positives + 0.5) / (count as f32 - positives + 0.5))
+        let rows = training.sample(SAMPLE);
+        let mut log_odds = vec![0.0; rows.len()];
+        self.log_odds(training.matrix, &rows, &mut log_odds);
+        let positives: f32 = log_odds.into_iter().map(logistic).sum();
+        libm::logf((positives + 0.5) / (rows.len() as f32 - positives + 0.5))
     }
 }
 
@@ -158,9 +155,8 @@ impl Model for Blended {
         out.iter_mut().for_each(|odds| *odds -= self.threshold);
     }
 
-    fn probability(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
-        self.log_odds(matrix, rows, out);
-        out.iter_mut().for_each(|odds| *odds = logistic(*odds));
+    fn probability_at(&self, decision: f32) -> Option<f32> {
+        Some(logistic(decision + self.threshold))
     }
 
     fn contributions(&self, matrix: &Matrix, row: u32) -> Vec<(usize, f32)> {

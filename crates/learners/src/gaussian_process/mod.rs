@@ -215,9 +215,8 @@ impl Model for Process {
         out.iter_mut().for_each(|mean| *mean = self.calibration.log_odds(*mean));
     }
 
-    fn probability(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
-        self.decide(matrix, rows, out);
-        out.iter_mut().for_each(|log_odds| *log_odds = logistic(*log_odds));
+    fn probability_at(&self, log_odds: f32) -> Option<f32> {
+        Some(logistic(log_odds))
     }
 
     /// The slope of the mean in each column, times how far the row is from the pool's centre in it.

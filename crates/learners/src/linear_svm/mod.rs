@@ -9,19 +9,19 @@
 
 mod dual;
 mod gram;
-mod newton;
 mod pool_scores;
 mod sweep;
 #[cfg(test)]
 mod tests;
 
+use crate::newton::{self, Newton, SquaredHinge};
 use anyhow::Result;
 use dual::Dual;
 use gram::Gram;
-use newton::Newton;
 use pool_scores::PoolScores;
 use rarefind_core::{
-    Example, Learner, Linear, Matrix, Model, Range, Seed, Training, choice, component, reuse,
+    Example, Learner, Linear, Matrix, Model, Range, Seed, Training, choice, component, logistic,
+    reuse,
 };
 
 choice! {
@@ -96,7 +96,7 @@ pub(crate) struct Problem<'a> {
 pub(crate) struct Svm {
     weights: Vec<f32>,
     bias: f32,
-    newton: Option<Newton>,
+    newton: Option<Newton<SquaredHinge>>,
     dual: Dual,
     gram: Option<Gram>,
     /// Where this is kept, it stands in for `weights`, which then lag behind.
@@ -117,7 +117,8 @@ impl Svm {
         self.weights.resize(matrix.columns(), 0.0);
         if problem.loss == Loss::SquaredHinge && matrix.columns() <= newton::MOST_COLUMNS {
             let newton = self.newton.get_or_insert_with(|| Newton::new(matrix.columns()));
-            self.bias = newton.solve(problem, &mut self.weights);
+            self.bias =
+                newton.solve(matrix, examples, problem.costs, problem.tolerance, &mut self.weights);
             return;
         }
 
@@ -160,6 +161,10 @@ impl Model for Svm {
         }
         matrix.dots(rows, &self.weights, out);
         out.iter_mut().for_each(|value| *value += self.bias);
+    }
+
+    fn probability_at(&self, decision: f32) -> Option<f32> {
+        Some(logistic(2.0 * decision))
     }
 
     fn linear(&self) -> Option<Linear<'_>> {

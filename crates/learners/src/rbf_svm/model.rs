@@ -103,9 +103,8 @@ impl Model for Machine {
     }
 
     /// At a tiny C every f is tiny too, and would round to a probability of exactly ½.
-    fn probability(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
-        self.decide(matrix, rows, out);
-        out.iter_mut().for_each(|value| *value = logistic(2.0 * *value / self.reach));
+    fn probability_at(&self, decision: f32) -> Option<f32> {
+        Some(logistic(2.0 * decision / self.reach))
     }
 
     /// Each value times the mean slope of f along its column, on the line from 0 to the row

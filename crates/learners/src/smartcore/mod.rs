@@ -1,7 +1,7 @@
 //! The learners that come from the smartcore crate.
 //!
-//! It takes only dense rows and has no warm start, so each fit copies the labelled rows and starts
-//! afresh.
+//! Its logistic regression and forests take only dense rows and have no warm start, so each fit
+//! copies the labelled rows and starts afresh.
 
 mod forests;
 mod knn;
@@ -12,14 +12,17 @@ mod tests;
 use crate::constant::Constant;
 use anyhow::Result;
 use rarefind_core::{Matrix, Model, Training};
-use smartcore::error::Failed;
 use smartcore::linalg::basic::matrix::DenseMatrix;
 
 /// The most columns that a learner is given, so that a wide pool is never held densely.
 const MOST_COLUMNS: usize = 4096;
 
 /// The columns that are not 0 in some labelled row, ascending: the most often used, if too many.
-struct Columns(Vec<u32>);
+struct Columns {
+    used: Vec<u32>,
+    /// For every column of the pool, its place in `used`, or one beyond.
+    places: Vec<u16>,
+}
 
 impl Columns {
     fn of(training: &Training) -> Self {
@@ -33,19 +36,22 @@ impl Columns {
         used.sort_by_key(|&column| std::cmp::Reverse(uses[column as usize]));
         used.truncate(MOST_COLUMNS);
         used.sort_unstable();
-        Self(used)
+        let mut places = vec![used.len() as u16; uses.len()];
+        (0..).zip(&used).for_each(|(place, &column)| places[column as usize] = place);
+        Self { used, places }
     }
 
     fn gather(&self, matrix: &Matrix, rows: &[u32]) -> DenseMatrix<f64> {
-        let mut values = vec![0.0; rows.len() * self.0.len()];
-        for (&row, values) in rows.iter().zip(values.chunks_exact_mut(self.0.len())) {
+        let width = self.used.len();
+        let mut values = vec![0.0; rows.len() * width];
+        for (&row, values) in rows.iter().zip(values.chunks_exact_mut(width)) {
             matrix.row(row).for_each(|column, value| {
-                if let Ok(place) = self.0.binary_search(&(column as u32)) {
-                    values[place] = value.into();
+                if let Some(cell) = values.get_mut(usize::from(self.places[column])) {
+                    *cell = value.into();
                 }
             });
         }
-        DenseMatrix::new(rows.len(), self.0.len(), values, false).expect("a value for every cell")
+        DenseMatrix::new(rows.len(), width, values, false).expect("a value for every cell")
     }
 }
 
@@ -66,44 +72,10 @@ fn fit_densely(
         return Ok(constant);
     }
     let columns = Columns::of(training);
-    if columns.0.is_empty() {
+    if columns.used.is_empty() {
         return Ok(Box::new(Constant::new(training.examples)));
     }
     let (rows, targets): (Vec<u32>, Vec<f64>) =
         training.examples.iter().map(|example| (example.row, f64::from(example.positive))).unzip();
     fit(Labelled { rows: columns.gather(training.matrix, &rows), columns, targets })
-}
-
-/// A regressor on targets of 0 and 1, whose prediction is the probability of a positive.
-struct Regression<P> {
-    columns: Columns,
-    predict: P,
-}
-
-impl<P> Regression<P>
-where
-    P: Fn(&DenseMatrix<f64>) -> Result<Vec<f64>, Failed> + Send + Sync + 'static,
-{
-    fn boxed(columns: Columns, predict: P) -> Box<dyn Model> {
-        Box::new(Self { columns, predict })
-    }
-}
-
-impl<P> Model for Regression<P>
-where
-    P: Fn(&DenseMatrix<f64>) -> Result<Vec<f64>, Failed> + Send + Sync + 'static,
-{
-    fn decide(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
-        self.probability(matrix, rows, out);
-        out.iter_mut().for_each(|value| *value = 2.0 * *value - 1.0);
-    }
-
-    fn probability(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
-        const CHUNK: usize = 256;
-        for (rows, out) in rows.chunks(CHUNK).zip(out.chunks_mut(CHUNK)) {
-            let predicted = (self.predict)(&self.columns.gather(matrix, rows))
-                .expect("a fitted model predicts rows as wide as those it was fitted on");
-            out.iter_mut().zip(predicted).for_each(|(out, p)| *out = p.clamp(0.0, 1.0) as f32);
-        }
-    }
 }

@@ -1,4 +1,4 @@
-use crate::testing::{accuracy, assert_near, cube, decisions, fit, parabola};
+use crate::testing::{accuracy, assert_near, cube, decisions, fit, fit_one_by_one, parabola};
 use rarefind_core::{Example, Matrix, SparseBuilder};
 
 const NAMES: [&str; 4] = ["logistic", "random-forest", "extra-trees", "knn"];
@@ -10,6 +10,62 @@ fn logistic_regression_matches_scikit_learn() {
     let (matrix, examples) = parabola(70);
     let model = fit(r#"use = "logistic""#, &matrix, &examples[..64], None);
     assert_near(&decisions(&*model, &matrix, &examples[64..]), &expected, 2e-3);
+}
+
+#[test]
+fn the_newton_solver_matches_scikit_learn_warm_or_cold() {
+    // From LogisticRegression(C, tol=1e-12, solver="newton-cholesky").decision_function.
+    let cases = [
+        (1e-3, [-0.4549, -0.4475, -0.4376, -0.4428, -0.4468, -0.4427]),
+        (1.0, [-2.4432, -0.7965, 0.6268, -0.5216, -0.6997, -0.6516]),
+        (1e4, [-3.4186, -0.8565, 1.0391, -0.7879, -0.7294, -1.0658]),
+    ];
+    let (matrix, examples) = parabola(70);
+    let (known, others) = examples.split_at(64);
+    for (c, expected) in cases {
+        let settings = &format!("use = 'logistic', solver = 'newton', c = {c:?}");
+        for model in [fit(settings, &matrix, known, None), fit_one_by_one(settings, &matrix, known)]
+        {
+            assert_near(&decisions(&*model, &matrix, others), &expected, 1e-3);
+        }
+    }
+}
+
+#[test]
+fn both_solvers_agree_on_columns_of_unlike_scales() {
+    let (plain, examples) = cube(200, 4, |x, draw| x[0] + x[3] > draw as f32);
+    let mut values = Vec::new();
+    for example in &examples {
+        let scale = |column: usize, value| [0.01, 1.0, 30.0, 300.0][column] * (value + 2.0);
+        plain.row(example.row).for_each(|column, value: f32| values.push(scale(column, value)));
+    }
+    let matrix = Matrix::dense(200, 4, values);
+    let lbfgs = fit("use = 'logistic'", &matrix, &examples, None);
+    let newton = fit_one_by_one("use = 'logistic', solver = 'newton'", &matrix, &examples);
+    let [lbfgs, newton] = [lbfgs, newton].map(|model| decisions(&*model, &matrix, &examples));
+    assert_near(&newton, &lbfgs, 5e-3);
+}
+
+#[test]
+fn nearest_neighbours_match_scikit_learn() {
+    // 2 KNeighborsClassifier().predict_proba − 1.
+    let (matrix, examples) = parabola(70);
+    let model = fit("use = 'knn'", &matrix, &examples[..64], None);
+    let expected = [-1.0, -0.6, 0.6, -0.6, -1.0, -0.6];
+    assert_near(&decisions(&*model, &matrix, &examples[64..]), &expected, 1e-6);
+}
+
+#[test]
+fn remembered_neighbours_are_those_of_a_fresh_search() {
+    // Its rows repeat, so there are ties.
+    let (matrix, examples) = parabola(300);
+    let mut previous = None;
+    for count in (0..12).chain((12..300).step_by(7)) {
+        let warm = fit("use = 'knn'", &matrix, &examples[..count], previous);
+        let cold = fit("use = 'knn'", &matrix, &examples[..count], None);
+        assert_eq!(decisions(&*warm, &matrix, &examples), decisions(&*cold, &matrix, &examples));
+        previous = Some(warm);
+    }
 }
 
 #[test]

@@ -27,7 +27,7 @@ impl Fitter {
             let Strategy { models, arms, .. } = resolve(recipe)?;
             Ok(Self {
                 learner: models[0].learner.learner()?,
-                seed: Seed(seed).named("model").named(&models[0].name),
+                seed: models[0].seed(Seed(seed)),
                 model: None,
                 seen: 0,
                 shares_rows: arms[0].scorer.name() != "greedy",

@@ -1,7 +1,6 @@
 //! A pool in shards on other machines: one side fits the model, and each shard finds its best rows.
 //!
-//! Together they pick what one [`rarefind_core::Session`] on the whole pool would. So the seeds of
-//! the model and of the ties are derived here as they are there.
+//! Together they pick what one [`rarefind_core::Session`] on the whole pool would.
 
 mod fitter;
 mod shard;

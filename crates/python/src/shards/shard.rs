@@ -7,10 +7,9 @@ use crate::table::Table;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use rarefind_core::kernels::Top;
 use rarefind_core::{
-    BLOCK, Buffer, Example, Fitted, Matrix, Model, Pool, Ranked, Scorer, Seed, Step, Storage,
-    Strategy,
+    Buffer, Example, Fitted, Linear, Matrix, Model, Pool, Ranked, Scorer, Seed, Selector, Step,
+    Storage, Strategy,
 };
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -24,6 +23,10 @@ impl Model for Plane {
     fn decide(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
         matrix.dots(rows, &self.0, out);
         out.iter_mut().for_each(|value| *value += self.1);
+    }
+
+    fn linear(&self) -> Option<Linear<'_>> {
+        Some(Linear { weights: &self.0, bias: self.1 })
     }
 }
 
@@ -43,6 +46,8 @@ struct State {
     /// It ends in room for the labelled rows, as a scorer looks for those among the others.
     matrix: Arc<Matrix>,
     scorer: Box<dyn Scorer>,
+    /// It comes with the first query, which tells the seed.
+    selector: Option<(Seed, Selector)>,
     examples: Vec<Example>,
 }
 
@@ -65,7 +70,7 @@ impl Shard {
                 matrix = Arc::new(Matrix::dense(rows, columns, values.collect()));
             }
             let scorer = strategy.arms[0].scorer.scorer()?;
-            let state = Mutex::new(State { matrix, scorer, examples: Vec::new() });
+            let state = Mutex::new(State { matrix, scorer, selector: None, examples: Vec::new() });
             Ok(Self { strategy, own: start..rows as u32, first, state })
         })
     }
@@ -79,8 +84,8 @@ impl Shard {
         parts(py, &selected?)
     }
 
-    /// The score, the tie-breaker and the number of each of the best rows that are not `closed`,
-    /// which ascends. `labelled` begins with the rows of the last call.
+    /// The score, the tie-breaker and the number of each of the best rows that are not `closed`.
+    /// `labelled` begins with the rows of the last call.
     #[pyo3(signature = (model, labelled, closed, count, seed))]
     fn best(
         &self,
@@ -95,8 +100,7 @@ impl Shard {
         detached(py, || {
             let state = &mut *self.state()?;
             labelled.iter().try_for_each(|labelled| self.take_in(state, labelled))?;
-            let (model, ties) = (Plane(model.0, model.1), Seed(seed).named("ties"));
-            let best = self.search(state, &model, &closed, count, ties)?;
+            let best = self.search(state, &Plane(model.0, model.1), &closed, count, Seed(seed))?;
             Ok(best.iter().map(|best| (best.score, best.tie, self.number(best.row))).collect())
         })
     }
@@ -139,7 +143,7 @@ impl Shard {
         if rows < end + labelled.rows().max(1) {
             // A scorer keeps something for each row, and so it must begin again.
             rows = end + FIRST_ROOM.max(4 * labelled.rows());
-            state.scorer = self.strategy.arms[0].scorer.scorer()?;
+            (state.scorer, state.selector) = (self.strategy.arms[0].scorer.scorer()?, None);
         }
         let old = std::mem::replace(&mut state.matrix, Arc::new(labelled.select(&[])));
         let storage = match (Arc::unwrap_or_clone(old).into_storage(), labelled.storage()) {
@@ -159,43 +163,34 @@ impl Shard {
         Ok(())
     }
 
-    /// Scores only the rows whose ceiling reaches the best so far.
     fn search(
         &self,
-        State { matrix, scorer, examples }: &mut State,
+        State { matrix, scorer, selector, examples }: &mut State,
         model: &Plane,
         closed: &[u64],
         count: usize,
-        ties: Seed,
+        seed: Seed,
     ) -> Result<Vec<Ranked>> {
         let learner = self.strategy.models[0].learner.learner()?;
+        let mut open = vec![false; matrix.rows()];
+        open[self.own.start as usize..self.own.end as usize].fill(true);
+        let closed = closed.iter().filter_map(|&row| self.place(row));
+        closed.for_each(|place| open[place as usize] = false);
         let step = Step {
             matrix,
             models: &[Fitted { model, matrix, learner: &*learner }],
             examples,
             candidates: &[],
-            open: &[],
+            open: &open,
             pending: &[],
             asked: 0,
             budget: None,
             seed: Seed(0),
         };
         scorer.prepare(&step)?;
-        let (mut best, mut values) = (Top::new(count), [0.0; BLOCK]);
-        for start in self.own.clone().step_by(BLOCK) {
-            let mut rows = Vec::from_iter((start..self.own.end).take(BLOCK));
-            scorer.ceiling(&step, &rows, &mut values[..rows.len()]);
-            let floor = best.floor();
-            rows.retain(|&row| {
-                let is_beaten = values[(row - start) as usize] < floor;
-                !is_beaten && closed.binary_search(&self.number(row)).is_err()
-            });
-            scorer.score(&step, &rows, &mut values[..rows.len()]);
-            for (&row, &score) in rows.iter().zip(&values) {
-                ensure!(!score.is_nan(), "the score of row {} is not a number", self.number(row));
-                best.offer(Ranked { row, score, tie: ties.at(self.number(row)).0 });
-            }
-        }
-        Ok(best.into_sorted())
+        selector.take_if(|(known, _)| *known != seed);
+        let offset = self.first as i64 - i64::from(self.own.start);
+        let (_, selector) = selector.get_or_insert_with(|| (seed, Selector::new(seed, offset)));
+        selector.best(&**scorer, &step, (count, count))
     }
 }
