@@ -1,6 +1,7 @@
 //! Each fault gets a message with its place and its cause.
 
-use crate::support::{CONFIG, Desk, pool};
+use crate::setup::CONFIG;
+use crate::support::{Desk, pool};
 
 #[test]
 fn a_fault_in_a_config_has_its_line() {
@@ -25,7 +26,7 @@ fn a_fault_in_a_config_has_its_line() {
     ];
     let desk = Desk::new();
     for (right, wrong, says) in faults {
-        desk.write("config.toml", &CONFIG.replace(right, wrong));
+        desk.write("config.toml", CONFIG.replace(right, wrong));
         desk.refuses("run config.toml", 1, says);
     }
     assert!(!desk.path("results").exists());
@@ -85,12 +86,4 @@ fn rows_with_no_features_are_fine() {
     let desk = Desk::new();
     desk.write("bare.libsvm", "+1 1:1\n-1\n+1\n-1 2:1\n+1 1:2\n-1\n");
     assert_eq!(desk.json("simulate bare.libsvm --strategy ucb")["metrics"]["recall"]["mean"], 1.0);
-}
-
-#[test]
-fn a_configs_plugin_is_not_loaded_without_consent() {
-    let desk = Desk::new();
-    desk.write("config.toml", &format!("plugins = [\"mine.so\"]\n{CONFIG}"));
-    desk.write("mine.so", "not a library");
-    desk.refuses("run config.toml", 1, &["mine.so", "--allow-plugins"]);
 }

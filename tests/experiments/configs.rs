@@ -1,9 +1,11 @@
 //! What the keys of a config do, and that ours are sound.
 
-use crate::support::{CONFIG, Desk, items, succeed};
+use crate::setup::CONFIG;
+use crate::support::{Desk, items, root, succeed};
 use rarefind::experiment::Config;
+use serde_json::Value;
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
 
 fn resolved(desk: &Desk, config: &str, options: &str) -> toml::Value {
     desk.write("config.toml", config);
@@ -46,10 +48,10 @@ fn data_is_found_by_the_config_or_in_the_data_folder() {
     let desk = Desk::new();
     desk.write(
         "elsewhere/config.toml",
-        &format!("{CONFIG}[[dataset]]\npath = \"rare.csv\"\noptional = true"),
+        format!("{CONFIG}[[dataset]]\npath = \"rare.csv\"\noptional = true"),
     );
     desk.refuses("run elsewhere/config.toml", 1, &["pool.csv", "--data-dir"]);
-    desk.write("data/tables/pool.csv", &desk.read("pool.csv"));
+    desk.write("data/tables/pool.csv", desk.read("pool.csv"));
     assert_eq!(items(&desk.json("run elsewhere/config.toml --data-dir data")["datasets"]).len(), 1);
     desk.write("data/other/pool.csv", "");
     desk.refuses("run elsewhere/config.toml --data-dir data --out again", 1, &["same name"]);
@@ -60,13 +62,13 @@ fn a_gaussian_pool_has_the_shape_asked_for() {
     let desk = Desk::new();
     let generator =
         "generator = { use = \"gaussian\", rows = 700, columns = 5, positive-share = 0.1 }";
-    desk.write("config.toml", &CONFIG.replace("path = \"pool.csv\"", generator));
+    desk.write("config.toml", CONFIG.replace("path = \"pool.csv\"", generator));
     assert!(desk.run("run config.toml").contains("69 positives among 698 rows"));
 }
 
 #[test]
 fn the_papers_configs_are_valid() {
-    let configs = Path::new(env!("CARGO_MANIFEST_DIR")).join("configs");
+    let configs = root().join("configs");
     let files =
         ["chou-lin", "a2l"].into_iter().flat_map(|paper| configs.join(paper).read_dir().unwrap());
     for path in
@@ -76,34 +78,35 @@ fn the_papers_configs_are_valid() {
     }
 }
 
+/// The mean recall of each strategy of a config that needs no file.
+fn recalls(config: &str, repeats: u32) -> BTreeMap<String, f64> {
+    let line = format!("run --json --set repeats={repeats}");
+    let summary = succeed(Desk::empty().command(&line).arg(root().join(config)));
+    let summary: Value = serde_json::from_str(&summary).unwrap();
+    let recall = |cell: &Value| {
+        let mean = cell["metrics"]["recall"]["mean"].as_f64().unwrap();
+        (cell["name"].as_str().unwrap().to_owned(), mean)
+    };
+    items(&summary["datasets"][0]["strategies"]).iter().map(recall).collect()
+}
+
 #[test]
 fn exploring_finds_the_second_cluster_and_greed_mostly_does_not() {
-    let config = concat!(env!("CARGO_MANIFEST_DIR"), "/configs/chou-lin/two-clusters.toml");
-    let summary = succeed(Desk::new().command("run --json --set repeats=20").arg(config));
-    let summary: serde_json::Value = serde_json::from_str(&summary).unwrap();
-    let cells = items(&summary["datasets"][0]["strategies"]);
-    let recall = |name: &str| {
-        let cell = cells.iter().find(|cell| cell["name"] == name).unwrap();
-        cell["metrics"]["recall"]["mean"].as_f64().unwrap()
-    };
-    assert!(recall("greedy") < 0.75 && recall("ucb alpha=1.0") > 0.95);
+    let recalls = recalls("configs/chou-lin/two-clusters.toml", 20);
+    assert!(recalls["greedy"] < 0.75 && recalls["ucb alpha=1.0"] > 0.95, "{recalls:?}");
 }
 
 #[test]
 fn the_first_search_needs_no_file_and_beats_chance() {
-    let config = concat!(env!("CARGO_MANIFEST_DIR"), "/configs/first-search.toml");
-    let summary = succeed(Desk::new().command("run --json --set repeats=5").arg(config));
-    let summary: serde_json::Value = serde_json::from_str(&summary).unwrap();
-    for strategy in items(&summary["datasets"][0]["strategies"]) {
-        let recall = strategy["metrics"]["recall"]["mean"].as_f64().unwrap();
-        assert_eq!(recall > 0.4, strategy["name"] != "random", "{strategy}");
+    for (strategy, recall) in recalls("configs/first-search.toml", 5) {
+        assert_eq!(recall > 0.4, strategy != "random", "{strategy}: {recall}");
     }
 }
 
 #[test]
 fn the_schema_has_the_keys_that_the_program_accepts() {
-    let schema = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/experiment.schema.json");
-    let schema: serde_json::Value = serde_json::from_slice(&fs::read(schema).unwrap()).unwrap();
+    let schema = root().join("docs/experiment.schema.json");
+    let schema: Value = serde_json::from_slice(&fs::read(schema).unwrap()).unwrap();
     for (table, config) in [
         (&schema, "KEY = 1979-05-27"),
         (&schema["definitions"]["dataset"], "[[dataset]]\nKEY = 1979-05-27\ngenerator = 'digits'"),

@@ -1,6 +1,7 @@
 //! The result folder: verifying it, resuming it, and leaving it alone.
 
-use crate::support::{CONFIG, Desk, pool, succeed};
+use crate::setup::CONFIG;
+use crate::support::{Desk, pool, succeed};
 use std::process::Stdio;
 
 const RUN: &str = "run config.toml --out out";
@@ -20,15 +21,15 @@ fn verify_names_the_first_query_that_differs() {
     let mut runs: Vec<_> = text.lines().map(parse).collect();
     runs[6]["queries"][4] = 9999.into();
     runs[7]["queries"][0] = 9999.into();
-    desk.write("out/runs.jsonl", &runs.iter().map(|run| format!("{run}\n")).collect::<String>());
+    desk.write("out/runs.jsonl", runs.iter().map(|run| format!("{run}\n")).collect::<String>());
     desk.refuses("verify out", 1, &["pool, rtg, repeat 2: query 5 differs: it was 9999"]);
 }
 
 #[test]
 fn verify_names_a_changed_input_and_finds_a_moved_one() {
     let desk = finished();
-    desk.write("moved/pool.csv", &desk.read("pool.csv"));
-    desk.write("pool.csv", &pool(300, |row| Some(row < 30)));
+    desk.write("moved/pool.csv", desk.read("pool.csv"));
+    desk.write("pool.csv", pool(300, |row| Some(row < 30)));
     desk.refuses("verify out", 1, &["pool.csv has changed"]);
     desk.run("verify out --data-dir moved");
 }
@@ -48,7 +49,7 @@ fn verify_notices_a_doctored_summary_and_a_newer_format() {
     let desk = finished();
     desk.write(
         "out/summary.json",
-        &desk.read("out/summary.json").replacen("\"mean\": 0.", "\"mean\": 1.", 1),
+        desk.read("out/summary.json").replacen("\"mean\": 0.", "\"mean\": 1.", 1),
     );
     desk.refuses("verify out", 1, &["summary.json"]);
     desk.write("out/manifest.json", "{ \"format\": 2 }");
@@ -109,7 +110,7 @@ fn other_results_and_other_files_are_never_overwritten_unasked() {
     let before = desk.read("out/runs.jsonl");
     desk.refuses(&format!("{RUN} --set seed=4"), 1, &["another config", "--overwrite"]);
     desk.refuses(&format!("{RUN} --set learner.c=2"), 1, &["another config"]);
-    desk.write("pool.csv", &pool(300, |row| Some(row < 30)));
+    desk.write("pool.csv", pool(300, |row| Some(row < 30)));
     desk.refuses(RUN, 1, &["another pool.csv"]);
     assert_eq!(desk.read("out/runs.jsonl"), before);
 
@@ -144,12 +145,12 @@ fn a_data_set_that_fails_leaves_the_others_and_can_be_mended() {
     let desk = Desk::new();
     desk.write(
         "config.toml",
-        &CONFIG.replace("[[dataset]]", "[[dataset]]\npath = \"late.csv\"\n[[dataset]]"),
+        CONFIG.replace("[[dataset]]", "[[dataset]]\npath = \"late.csv\"\n[[dataset]]"),
     );
     desk.write("late.csv", "");
     desk.refuses(RUN, 1, &["failed: late"]);
     assert_eq!(desk.json("verify out")["runs"], 8);
-    desk.write("late.csv", &desk.read("pool.csv"));
+    desk.write("late.csv", desk.read("pool.csv"));
     desk.refuses(RUN, 0, &["already has 8"]);
     assert_eq!(desk.json("verify out")["runs"], 16);
 }

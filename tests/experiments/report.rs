@@ -1,22 +1,15 @@
 //! The page, the figures and the tables of a result folder.
 
-use crate::support::{CONFIG, Desk};
-
-fn plots(desk: &Desk) -> Vec<String> {
-    let entries = desk.path("out/plots").read_dir().unwrap();
-    let mut names: Vec<_> =
-        entries.map(|entry| entry.unwrap().file_name().display().to_string()).collect();
-    names.sort();
-    names
-}
+use crate::setup::CONFIG;
+use crate::support::Desk;
 
 #[test]
 fn each_kind_of_figure_is_in_the_page_and_in_a_file() {
     let desk = Desk::new();
     let plane = "[[dataset]]\nname = \"xy\"\ngenerator = \"triangles\"\ngoal = \"learn\"\nplot-at = [5, 20]\n";
-    desk.write("config.toml", &format!("{CONFIG}policy.epsilon = [0.1, 0.5]\n{plane}"));
+    desk.write("config.toml", format!("{CONFIG}policy.epsilon = [0.1, 0.5]\n{plane}"));
     desk.run("run config.toml --out out");
-    let (plots, page) = (plots(&desk), desk.read("out/report.html"));
+    let (plots, page) = (desk.files("out/plots"), desk.read("out/report.html"));
     for name in [
         "all-critical-difference",
         "pool-recall",
@@ -37,10 +30,10 @@ fn each_kind_of_figure_is_in_the_page_and_in_a_file() {
 fn asking_for_a_picture_changes_no_query() {
     let desk = Desk::new();
     let plane = "generator = \"two-clusters\"\nsample = { positives = 20, negatives = 200 }";
-    desk.write("config.toml", &CONFIG.replace("path = \"pool.csv\"", plane));
+    desk.write("config.toml", CONFIG.replace("path = \"pool.csv\"", plane));
     desk.run("run config.toml --out plain");
     desk.run("run config.toml --out out --set plot-at=[10]");
-    assert!(plots(&desk).contains(&"two-clusters-map-rtg.svg".to_owned()));
+    assert!(desk.files("out/plots").contains(&"two-clusters-map-rtg.svg".to_owned()));
     assert_eq!(desk.read("out/runs.jsonl"), desk.read("plain/runs.jsonl"));
 }
 
@@ -49,7 +42,7 @@ fn the_tests_pair_the_runs_of_each_repeat() {
     let desk = Desk::new();
     desk.write(
         "config.toml",
-        &CONFIG.replace("[strategy.rtg]", "[strategy.twin]\nbase = \"greedy\"\n[strategy.random]"),
+        CONFIG.replace("[strategy.rtg]", "[strategy.twin]\nbase = \"greedy\"\n[strategy.random]"),
     );
     desk.run("run config.toml --out out --set repeats=20");
     let tests = desk.read("out/tests.csv");
@@ -66,11 +59,14 @@ fn names_stay_text() {
     let config = CONFIG
         .replace(".csv\"", ".csv\"\nname = '=1+1 <b>&/../\\input{x}%'")
         .replace("[strategy.rtg]", "[strategy.\"@<i>_$\\u0001\"]\nbase = \"rtg\"");
-    desk.write("config.toml", &format!("title = '</title><u>'\n{config}"));
+    desk.write("config.toml", format!("title = '</title><u>'\n{config}"));
     desk.run("run config.toml --out out");
 
-    let drawn =
-        plots(&desk).iter().map(|name| desk.read(&format!("out/plots/{name}"))).collect::<String>();
+    let drawn = desk
+        .files("out/plots")
+        .iter()
+        .map(|name| desk.read(&format!("out/plots/{name}")))
+        .collect::<String>();
     for markup in [&desk.read("out/report.html"), &drawn] {
         assert!(
             markup.contains("&lt;b&gt;&amp;")

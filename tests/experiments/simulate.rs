@@ -1,6 +1,6 @@
 //! What a simulation promises.
 
-use crate::support::{Desk, ROWS, is_positive, items, pool, rows, succeed};
+use crate::support::{Desk, ROWS, abstracts, is_positive, items, pool, rows, succeed, truth};
 use std::collections::BTreeSet;
 
 const FINDERS: [&str; 7] = ["auto", "random", "greedy", "rtg", "ustg", "ucb", "ens"];
@@ -10,7 +10,7 @@ fn each(strategies: &[&str]) -> String {
     strategies.iter().map(|name| format!(" --strategy {name}")).collect()
 }
 
-fn positives(rows: &[usize]) -> usize {
+fn positives(rows: &[u32]) -> usize {
     rows.iter().filter(|&&row| is_positive(row)).count()
 }
 
@@ -84,20 +84,10 @@ fn a_search_can_start_with_one_class_or_no_labels() {
 #[test]
 fn a_description_starts_a_search_and_is_never_asked_about() {
     let desk = Desk::new();
-    let record = |row| {
-        let topic = if is_positive(row) { "otters in rivers" } else { "steel in bridges" };
-        format!(
-            "Study {row} of {topic},We report on {topic} at site {row}.,{}\n",
-            u8::from(is_positive(row))
-        )
-    };
-    desk.write(
-        "text.csv",
-        &(0..60).map(record).fold("title,abstract,label\n".to_owned(), |a, b| a + &b),
-    );
+    desk.write("text.csv", abstracts(0..60, truth));
     for options in ["", "--sample 4,30"] {
         let answer =
-            desk.json(&format!("simulate text.csv --describe otters --budget 100 {options}"));
+            desk.json(&format!("simulate text.csv --describe zinc --budget 100 {options}"));
         let queries = rows(&answer["runs"][0]["queries"]);
         assert!(rows(&answer["runs"][0]["start"]).is_empty());
         assert!(is_positive(queries[0]) && queries.iter().all(|&row| row < 60));
@@ -107,7 +97,7 @@ fn a_description_starts_a_search_and_is_never_asked_about() {
 #[test]
 fn duplicates_are_asked_about_once_only_on_request() {
     let desk = Desk::new();
-    let record = |row: usize| {
+    let record = |row: u32| {
         let (paper, label) = (row % 20, u8::from(row % 20 < 3 && row >= 20));
         format!(
             "Paper number {paper} on a subject,Some words on topic {paper}.,10.1000/p{paper},{label}\n"
@@ -115,7 +105,7 @@ fn duplicates_are_asked_about_once_only_on_request() {
     };
     desk.write(
         "twice.csv",
-        &(0..40).map(record).fold("title,abstract,doi,label\n".to_owned(), |a, b| a + &b),
+        (0..40).map(record).fold("title,abstract,doi,label\n".to_owned(), |a, b| a + &b),
     );
     for (options, negatives) in [("", 37), ("--group-duplicates", 17)] {
         let answer = desk.json(&format!("simulate twice.csv --start none {options}"));
@@ -129,7 +119,7 @@ fn duplicates_are_asked_about_once_only_on_request() {
 #[test]
 fn records_with_no_label_take_no_part() {
     let desk = Desk::new();
-    desk.write("part.csv", &pool(ROWS, |row| (row % 3 != 0).then_some(is_positive(row))));
+    desk.write("part.csv", pool(ROWS, |row| (row % 3 != 0).then_some(is_positive(row))));
     let answer = desk.json("simulate part.csv --budget 1000 --strategy greedy");
     let queries = rows(&answer["runs"][0]["queries"]);
     assert_eq!(queries.len(), 198);
@@ -153,8 +143,8 @@ fn learning_holds_out_a_stratified_share_that_it_never_asks_about() {
 #[test]
 fn a_test_file_is_measured_on_and_changes_no_query() {
     let desk = Desk::new();
-    desk.write("right.csv", &pool(100, |row| Some(is_positive(row))));
-    desk.write("wrong.csv", &pool(100, |row| Some(!is_positive(row))));
+    desk.write("right.csv", pool(100, truth));
+    desk.write("wrong.csv", pool(100, |row| Some(!is_positive(row))));
     let [right, wrong, pool] = ["--test right.csv", "--test wrong.csv", "--holdout 0"].map(|options| {
         desk.json(&format!("simulate pool.csv --goal learn --strategy greedy {options}"))["runs"][0].take()
     });
@@ -202,7 +192,7 @@ fn an_audit_draws_its_whole_sample_at_random_even_within_a_batch() {
 fn queries_are_the_same_on_any_threads_and_instructions() {
     let desk = Desk::new();
     // Over a block of rows, so that scoring is spread over the threads too.
-    desk.write("large.csv", &pool(3000, |row| Some(is_positive(row))));
+    desk.write("large.csv", pool(3000, truth));
     for (goal, strategies) in [("find", &FINDERS[..]), ("learn", &LEARNERS)] {
         let line = format!(
             "simulate large.csv --json --goal {goal} --budget 15 --repeats 2{}",
@@ -231,7 +221,7 @@ fn flipping_every_label_that_was_never_asked_for_changes_no_query() {
         };
         let asked = queries("pool.csv");
         let known = |row| asked.contains(&row) || [0, 10, 1, 2].contains(&row);
-        desk.write("flipped.csv", &pool(ROWS, |row| Some(is_positive(row) == known(row))));
+        desk.write("flipped.csv", pool(ROWS, |row| Some(is_positive(row) == known(row))));
         assert_eq!(queries("flipped.csv"), asked, "{strategy} for {goal}");
     }
 }

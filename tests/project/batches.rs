@@ -1,23 +1,22 @@
 //! Spreadsheets that go out and come back.
 
 use crate::support::Desk;
-use std::fs;
 
 /// Fills in the `label` cells of a batch in turn.
 fn fill(desk: &Desk, file: &str, labels: &[&str]) {
-    let text = fs::read_to_string(desk.path(file)).unwrap();
+    let text = desk.read(file);
     let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
     for (line, label) in lines[1..].iter_mut().zip(labels) {
         *line = format!("{}{label},,", line.strip_suffix(",,").unwrap());
     }
-    desk.write(file, &lines.join("\r\n"));
+    desk.write(file, lines.join("\r\n"));
 }
 
 #[test]
 fn a_batch_stays_held_and_its_answers_are_draws() {
     let desk = Desk::with_project("");
     let rows = desk.next("-n 5 --out b.csv");
-    desk.refuses("next p -n 5 --out b.csv", 1, "may hold labels");
+    desk.refuses("next p -n 5 --out b.csv", 1, &["may hold labels"]);
     desk.run("label p 1 skip");
     assert!(desk.next("-n 300 --reviewer ann").iter().all(|row| !rows.contains(row)));
 
@@ -42,9 +41,9 @@ fn a_faulty_sheet_is_refused_whole() {
     ];
     for (text, says) in sheets {
         desk.write("b.csv", text);
-        desk.refuses("label p --from b.csv", 1, says);
+        desk.refuses("label p --from b.csv", 1, &[says]);
     }
-    desk.refuses("next p --out b.doc", 1, "must end in");
+    desk.refuses("next p --out b.doc", 1, &["must end in"]);
     assert_eq!((desk.counts(), desk.json("status p")["held"].clone()), ([1, 1, 0], 0.into()));
 }
 

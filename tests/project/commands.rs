@@ -18,7 +18,7 @@ fn next_stays_until_something_is_labelled_and_undo_brings_it_back() {
     assert_eq!(desk.counts(), [1, 1, 1]);
     assert_eq!(desk.json("undo p")[0]["row"], rows[0]);
     assert_eq!((desk.next(""), desk.counts()), (vec![rows[0]], [1, 1, 0]));
-    desk.refuses("undo p", 1, "no decision to undo");
+    desk.refuses("undo p", 1, &["no decision to undo"]);
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn an_export_has_every_record_once_and_no_edit_clears_another() {
 #[test]
 fn a_few_words_start_a_search_and_are_no_record() {
     let desk = Desk::new();
-    desk.write("bare.csv", &abstracts(0..ROWS, |_| None));
+    desk.write("bare.csv", abstracts(0..ROWS, |_| None));
     desk.run("init p bare.csv --describe zinc,colds");
     assert!(desk.next("-n 5").into_iter().all(is_positive));
     assert_eq!((desk.counts(), desk.next("-n 999").len()), ([0, 0, 0], ROWS as usize));
@@ -90,7 +90,7 @@ fn predict_scores_new_records_as_the_project_would_and_adds_nothing() {
     for row in 2..22 {
         desk.open().label("me", row, is_positive(row).into()).unwrap();
     }
-    desk.write("new.csv", &abstracts(290..320, |_| Some(false)));
+    desk.write("new.csv", abstracts(290..320, |_| Some(false)));
     let predictions = desk.json("predict p new.csv --out scored.csv");
     let scores = desk.open().scores().unwrap();
     for (prediction, row) in predictions.as_array().unwrap().iter().zip(290..) {
@@ -120,7 +120,7 @@ fn a_table_row_has_its_unusual_values_marked() {
         7 => "900,-900,east\n".to_owned(),
         _ => format!("{}.5,{}.25,{}\n", row % 13, row % 7, ["north", "south"][row as usize % 2]),
     };
-    desk.write("t.csv", &("flow,head,site\n".to_owned() + &(0..200).map(line).collect::<String>()));
+    desk.write("t.csv", "flow,head,site\n".to_owned() + &(0..200).map(line).collect::<String>());
     desk.run("init p t.csv");
     let marks = |row| {
         [0, 1, 2].map(|at| desk.json(&format!("show p {row}"))["fields"][at]["unusual"].clone())
@@ -134,20 +134,20 @@ fn a_failed_init_leaves_nothing_and_init_never_overwrites() {
     let desk = Desk::new();
     desk.write("empty.csv", "title,abstract\n");
     desk.write("numbers.csv", "a,b\n1.5,2\n3.5,4\n");
-    desk.refuses("init p empty.csv", 1, "no records");
-    desk.refuses("init p pool.csv --strategy gready", 1, "greedy");
-    desk.refuses("init p pool.csv --set stop.recall=2", 1, "recall");
-    desk.refuses("init p numbers.csv --describe zinc", 1, "text");
-    desk.refuses("init nowhere/p pool.csv", 1, "no such folder");
-    desk.refuses("init pool.csv numbers.csv", 2, "name comes first");
-    assert_eq!(desk.files(), ["empty.csv", "numbers.csv", "pool.csv"]);
+    desk.refuses("init p empty.csv", 1, &["no records"]);
+    desk.refuses("init p pool.csv --strategy gready", 1, &["greedy"]);
+    desk.refuses("init p pool.csv --set stop.recall=2", 1, &["recall"]);
+    desk.refuses("init p numbers.csv --describe zinc", 1, &["text"]);
+    desk.refuses("init nowhere/p pool.csv", 1, &["no such folder"]);
+    desk.refuses("init pool.csv numbers.csv", 2, &["name comes first"]);
+    assert_eq!(desk.files("."), ["empty.csv", "numbers.csv", "pool.csv"]);
 
     desk.run("init p pool.csv");
     let before = fs::read(desk.path("p")).unwrap();
-    desk.refuses("init p numbers.csv", 1, "already exists");
+    desk.refuses("init p numbers.csv", 1, &["already exists"]);
     assert_eq!(fs::read(desk.path("p")).unwrap(), before);
     desk.write("q-journal", "");
-    desk.refuses("init q pool.csv", 1, "earlier project");
+    desk.refuses("init q pool.csv", 1, &["earlier project"]);
 }
 
 #[test]
@@ -155,16 +155,16 @@ fn bad_requests_are_refused_and_change_nothing() {
     let desk = Desk::with_project("");
     desk.write("blank", "");
     let before = fs::read(desk.path("p")).unwrap();
-    desk.refuses("label p 300 yes", 1, "no row 300");
-    desk.refuses("label p 3 perhaps", 2, "yes, no or skip");
-    desk.refuses("label p 3", 2, "required");
-    desk.refuses(&format!("label p 3 yes --note {}", "x".repeat(100_001)), 1, "limit");
-    desk.refuses(&format!("label p 3 yes --reviewer {}", "x".repeat(201)), 1, "limit");
-    desk.refuses("set p --criteria new --strategy nothing", 1, "nothing");
-    desk.refuses("export p p", 1, "the project itself");
-    desk.refuses("status missing", 1, "no such project");
-    desk.refuses("status pool.csv", 1, "not a rarefind project");
-    desk.refuses("label blank 0 yes", 1, "not a rarefind project");
+    desk.refuses("label p 300 yes", 1, &["no row 300"]);
+    desk.refuses("label p 3 perhaps", 2, &["yes, no or skip"]);
+    desk.refuses("label p 3", 2, &["required"]);
+    desk.refuses(&format!("label p 3 yes --note {}", "x".repeat(100_001)), 1, &["limit"]);
+    desk.refuses(&format!("label p 3 yes --reviewer {}", "x".repeat(201)), 1, &["limit"]);
+    desk.refuses("set p --criteria new --strategy nothing", 1, &["nothing"]);
+    desk.refuses("export p p", 1, &["the project itself"]);
+    desk.refuses("status missing", 1, &["no such project"]);
+    desk.refuses("status pool.csv", 1, &["not a rarefind project"]);
+    desk.refuses("label blank 0 yes", 1, &["not a rarefind project"]);
     assert_eq!(fs::read(desk.path("p")).unwrap(), before);
-    assert_eq!(desk.files(), ["blank", "p", "p-cache", "pool.csv"]);
+    assert_eq!(desk.files("."), ["blank", "p", "p-cache", "pool.csv"]);
 }

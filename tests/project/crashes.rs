@@ -1,6 +1,7 @@
 //! Killed processes, full disks and broken caches.
 
-use crate::support::{Desk, ROWS, is_positive, screen};
+use crate::setup::screen;
+use crate::support::{Desk, ROWS, is_positive};
 use rarefind::Seed;
 use rarefind::project::Choice;
 use std::fs;
@@ -70,7 +71,7 @@ fn a_full_disk_is_reported_and_loses_nothing() {
     assert!(refused > 3 && run(0, "status p").status.success());
     assert!(!run(10_000, "init q pool.csv").status.success());
     assert_eq!(desk.counts(), [1, u64::from(refused) - 1, 0]);
-    assert_eq!(desk.files(), ["p", "p-cache", "pool.csv"]);
+    assert_eq!(desk.files("."), ["p", "p-cache", "pool.csv"]);
     assert!(label(1 << 30, refused).status.success());
     assert_eq!(desk.counts(), [1, u64::from(refused), 0]);
 }
@@ -85,7 +86,7 @@ fn the_cache_may_be_missing_damaged_or_of_another_project() {
     desk.write("other.csv", "title,abstract\nZinc,It helped.\nIron,It did not.\n");
     desk.run("init other other.csv");
     for bytes in [&flipped, &whole[..999], &[], &fs::read(desk.path("other-cache")).unwrap()] {
-        fs::write(desk.path("p-cache"), bytes).unwrap();
+        desk.write("p-cache", bytes);
         assert_eq!(desk.open().scores().unwrap(), scores);
         assert!(fs::read(desk.path("p-cache")).unwrap() == whole);
     }

@@ -8,7 +8,7 @@ const VERSION_1: &[u8] = include_bytes!("version-1.rarefind");
 
 fn with_file(bytes: &[u8]) -> Desk {
     let desk = Desk::new();
-    fs::write(desk.path("p"), bytes).unwrap();
+    desk.write("p", bytes);
     desk
 }
 
@@ -48,16 +48,16 @@ fn a_project_of_a_newer_version_is_refused_untouched() {
     for line in
         ["status p", "next p", "label p 3 yes", "undo p", "add p pool.csv", "export p o.csv"]
     {
-        desk.refuses(line, 1, "newer version");
+        desk.refuses(line, 1, &["newer version"]);
     }
     assert!(fs::read(desk.path("p")).unwrap() == bytes);
-    assert_eq!(desk.files(), ["p", "pool.csv"]);
+    assert_eq!(desk.files("."), ["p", "pool.csv"]);
 }
 
 #[test]
 fn decisions_go_in_and_out_when_the_strategy_is_not_available() {
     let desk = with_replaced("linear-svm", "plugin-svm");
-    desk.refuses("next p --reviewer Dee", 1, "--plugin");
+    desk.refuses("next p --reviewer Dee", 1, &["--plugin"]);
     desk.run("label p 3 yes --resolve");
     assert!(desk.json("export p out.csv")["unscored"].is_string());
     assert_eq!(desk.column("out.csv", "label")[3], "1");
@@ -67,9 +67,12 @@ fn decisions_go_in_and_out_when_the_strategy_is_not_available() {
 
 #[test]
 fn a_damaged_file_gets_an_error_and_no_panic() {
-    with_replaced("\"row\":1,", "\"row\":x,").refuses("status p", 1, "damaged");
-    with_replaced("\"row\":1,\"choice\":\"no\"", "\"row\":1,\"choice\":\"on\"")
-        .refuses("next p", 1, "damaged");
-    with_replaced("\"rows\":10}", "\"rows\":99}").refuses("status p", 1, "missing");
-    with_file(&VERSION_1[..VERSION_1.len() / 2]).refuses("status p", 1, "malformed");
+    with_replaced("\"row\":1,", "\"row\":x,").refuses("status p", 1, &["damaged"]);
+    with_replaced("\"row\":1,\"choice\":\"no\"", "\"row\":1,\"choice\":\"on\"").refuses(
+        "next p",
+        1,
+        &["damaged"],
+    );
+    with_replaced("\"rows\":10}", "\"rows\":99}").refuses("status p", 1, &["missing"]);
+    with_file(&VERSION_1[..VERSION_1.len() / 2]).refuses("status p", 1, &["malformed"]);
 }

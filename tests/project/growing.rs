@@ -1,6 +1,7 @@
 //! More records, their duplicates, and another strategy in mid-project.
 
-use crate::support::{Desk, ROWS, abstracts, is_positive, screen};
+use crate::setup::screen;
+use crate::support::{Desk, ROWS, abstracts, is_positive, truth};
 use rarefind::Matrix;
 use rarefind::formats::encode_vectors;
 use std::fs::{self, File};
@@ -9,13 +10,13 @@ const HEADER: &str = "title,abstract,doi,label\n";
 
 fn with_works(works: &str) -> Desk {
     let desk = Desk::new();
-    desk.write("first.csv", &format!("{HEADER}{works}"));
+    desk.write("first.csv", format!("{HEADER}{works}"));
     desk.run("init p first.csv");
     desk
 }
 
 fn add(desk: &Desk, works: &str) {
-    desk.write("more.csv", &format!("{HEADER}{works}"));
+    desk.write("more.csv", format!("{HEADER}{works}"));
     desk.run("add p more.csv");
 }
 
@@ -66,12 +67,12 @@ fn only_new_unlabelled_works_reset_the_draws() {
     let mut project = desk.open();
     screen(&mut project, "me", 20);
     let before = desk.counts();
-    desk.write("known.csv", &abstracts(300..310, |row| Some(is_positive(row))));
+    desk.write("known.csv", abstracts(300..310, truth));
     desk.run("add p known.csv");
     assert_eq!(project.status().unwrap().draws, 20);
 
     desk.next("-n 5 --out b.csv");
-    desk.write("new.csv", &abstracts(310..400, |_| None));
+    desk.write("new.csv", abstracts(310..400, |_| None));
     desk.run("add p new.csv");
     assert_eq!(desk.counts(), [before[0] + 1, before[1] + 9, 0]);
     screen(&mut project, "me", 8);

@@ -6,6 +6,8 @@ mod crashes;
 mod format;
 mod growing;
 mod reviewers;
+mod setup;
 mod stopping;
+#[path = "../support/mod.rs"]
 mod support;
 mod tables;

@@ -1,6 +1,7 @@
 //! Several people in one project.
 
-use crate::support::{Desk, ROWS, next, screen};
+use crate::setup::{next, screen};
+use crate::support::{Desk, ROWS};
 use rarefind::Seed;
 use rarefind::project::{Choice, Edit, Options, Project, Search, Standing};
 use std::collections::HashSet;
@@ -33,7 +34,7 @@ fn one_reviewer_neither_moves_nor_undoes_the_work_of_another() {
     let bobs = screen(&mut desk.open(), "Bob", 5);
     assert!(!bobs.contains(&anns[0]));
     assert_eq!(desk.next("--reviewer ANN"), anns);
-    desk.refuses("undo p --reviewer Ann", 1, "no decision");
+    desk.refuses("undo p --reviewer Ann", 1, &["no decision"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What a project tells its stopper.
 
-use crate::support::{Desk, ROWS, is_positive, next, screen};
+use crate::setup::{next, screen};
+use crate::support::{Desk, ROWS, is_positive};
 use rarefind::project::{Choice, Edit, Origin, Project};
 use rarefind::{Draws, Kind, Spec};
 

@@ -16,7 +16,7 @@ fn desk() -> Desk {
 fn a_batch_may_be_respelt_but_not_be_of_other_records() {
     let desk = desk();
     desk.write("b.csv", "id,amount,site,row,label\n008,0.123456789012,West,0,yes\n");
-    desk.refuses("label p --from b.csv", 1, "not the cells of row 0");
+    desk.refuses("label p --from b.csv", 1, &["not the cells of row 0"]);
     let respelt = "id;amount;site;filed;row;label\n7;12,5;North;31.01.2024;0;yes\n\
         8;0,12345679;;01.02.2024;1;no\n";
     desk.write("b.csv", respelt);
@@ -28,9 +28,9 @@ fn a_batch_may_be_respelt_but_not_be_of_other_records() {
 fn no_result_replaces_the_file_that_its_records_came_from() {
     let desk = desk();
     desk.write("new.csv", CLAIMS);
-    desk.refuses("export p claims.csv", 1, "came from");
-    desk.refuses("predict p new.csv --out ./new.csv", 1, "came from");
-    assert_eq!(std::fs::read_to_string(desk.path("claims.csv")).unwrap(), CLAIMS);
+    desk.refuses("export p claims.csv", 1, &["came from"]);
+    desk.refuses("predict p new.csv --out ./new.csv", 1, &["came from"]);
+    assert_eq!(desk.read("claims.csv"), CLAIMS);
     std::fs::create_dir(desk.path("out")).unwrap();
     desk.run("export p out/claims.csv");
     desk.run("export p out/claims.csv");
@@ -44,7 +44,7 @@ fn no_result_replaces_labels_that_were_never_read() {
         ["row,label\n0,yes\n", "row,label,decision\n1,1,\n", "row,label,decision\n1,0,yes\n"]
     {
         desk.write("b.csv", sheet);
-        desk.refuses("export p b.csv", 1, "labels that the project lacks");
+        desk.refuses("export p b.csv", 1, &["labels that the project lacks"]);
         desk.run("label p --from b.csv");
         desk.run("export p b.csv");
     }
@@ -59,14 +59,14 @@ fn a_file_that_is_added_again_brings_nothing_to_screen() {
     desk.run("label p 0 yes");
     assert_eq!(desk.json("add p claims.csv claims.csv")["duplicates"], 6);
     assert_eq!(desk.json("status p")["open"], 2);
-    desk.write("claims.csv", &CLAIMS.replace("009", "010"));
+    desk.write("claims.csv", CLAIMS.replace("009", "010"));
     assert_eq!(desk.json("add p claims.csv")["duplicates"], 0);
 }
 
 #[test]
 fn init_names_the_option_that_is_wanted() {
     let desk = desk();
-    desk.refuses("init q claims.csv --strategy rtg", 1, "--budget");
+    desk.refuses("init q claims.csv --strategy rtg", 1, &["--budget"]);
     desk.write("flagged.csv", "amount,label\n1,yes\n2,no\n");
     assert!(desk.json("init q flagged.csv")["notes"].to_string().contains("none is left"));
 }

@@ -1,65 +1,42 @@
-//! A folder to run the program in, and data to run it on.
+//! A folder to run the program in.
 
-use rarefind::Seed;
 use serde_json::Value;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// A config of two strategies on `pool.csv`.
-pub const CONFIG: &str = r#"budget = 20
-repeats = 4
-seed = 3
-
-[[dataset]]
-path = "pool.csv"
-
-[strategy.greedy]
-[strategy.rtg]
-"#;
-
-/// The rows of `pool.csv`, of which every tenth is positive.
-pub const ROWS: usize = 300;
-
-pub fn is_positive(row: usize) -> bool {
-    row.is_multiple_of(10)
-}
-
-/// Rows of 20 numbers, a little higher in every tenth row, with the labels that `label` gives.
-pub fn pool(rows: usize, label: impl Fn(usize) -> Option<bool>) -> String {
-    let mut text: String = (0..20).map(|column| format!("x{column},")).collect();
-    text += "label\n";
-    for row in 0..rows {
-        let shift = if is_positive(row) { 0.15 } else { 0.0 };
-        let value = |column| Seed(row as u64).at(column).unit() + shift;
-        text.extend((0..20).map(|column| format!("{:.4},", value(column))));
-        text += label(row).map_or("\n", |positive| if positive { "1\n" } else { "0\n" });
-    }
-    text
+/// The top of the checkout.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
 pub struct Desk(tempfile::TempDir);
 
 impl Desk {
-    /// A fresh folder with `pool.csv` and `config.toml`.
-    pub fn new() -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
-        desk.write("pool.csv", &pool(ROWS, |row| Some(is_positive(row))));
-        desk.write("config.toml", CONFIG);
-        desk
+    pub fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
-    pub fn write(&self, name: &str, text: &str) {
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), text).unwrap();
+        fs::write(self.path(name), content).unwrap();
     }
 
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The sorted names in one of its folders.
+    pub fn files(&self, folder: &str) -> Vec<String> {
+        let entries = self.path(folder).read_dir().unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().display().to_string()).collect();
+        names.sort();
+        names
     }
 
     /// The program with these arguments, which are split at spaces.
@@ -69,11 +46,12 @@ impl Desk {
         command
     }
 
-    /// Standard output of a command that must succeed.
+    #[track_caller]
     pub fn run(&self, line: &str) -> String {
         succeed(&mut self.command(line))
     }
 
+    #[track_caller]
     pub fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
     }
@@ -90,13 +68,15 @@ impl Desk {
     }
 }
 
+/// Standard output of a command that must succeed.
+#[track_caller]
 pub fn succeed(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
 
-pub fn rows(list: &Value) -> Vec<usize> {
+pub fn rows(list: &Value) -> Vec<u32> {
     serde_json::from_value(list.clone()).unwrap()
 }
 

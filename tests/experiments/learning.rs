@@ -1,13 +1,9 @@
 //! Learning a classifier, through the program.
 
-#[expect(dead_code, reason = "the experiments' tests use the rest")]
-#[path = "experiments/support.rs"]
-mod support;
-
+use crate::support::{Desk, items, rows};
 use rarefind::Seed;
 use serde_json::Value;
 use std::collections::BTreeSet;
-use support::{Desk, items, rows};
 
 const ROWS: u64 = 600;
 
@@ -29,7 +25,7 @@ fn desk_with<const N: usize>(columns: impl Fn([f64; 4]) -> [f64; N]) -> Desk {
         text.extend(cells.map(|cell| format!("{cell},")));
         text += if is_positive(row) { "1\n" } else { "0\n" };
     }
-    let desk = Desk::new();
+    let desk = Desk::empty();
     desk.write("table.csv", &text);
     desk
 }
@@ -51,7 +47,7 @@ fn every_learner_works_with_every_scorer_and_no_batch_repeats_a_row() {
         for scorer in
             ["uncertain", "certain", "committee", "core-set", "density-weighted", "typiclust"]
         {
-            desk.write("pair.toml", &format!("learner = {{{learner}}}\nscorer = '{scorer}'"));
+            desk.write("pair.toml", format!("learner = {{{learner}}}\nscorer = '{scorer}'"));
             let result = learn(&desk, "--strategy pair.toml --budget 24 --batch 8");
             let run = &result["runs"][0];
             let asked = rows(&run["start"]).into_iter().chain(rows(&run["queries"]));

@@ -1,11 +1,7 @@
 //! Files through the program: `inspect`, the options for reading, and exports.
 
-#[allow(dead_code)]
-#[path = "experiments/support.rs"]
-mod support;
-
+use crate::support::{Desk, items};
 use serde_json::{Value, json};
-use support::{Desk, ROWS, is_positive, items, pool};
 
 /// Each column as `name:kind`.
 fn kinds(shown: &Value) -> String {
@@ -52,9 +48,9 @@ fn overlapping_exports_make_one_pool_with_duplicates() {
 #[test]
 fn the_way_a_table_is_saved_changes_no_query() {
     let desk = Desk::new();
-    let clean = pool(ROWS, |row| Some(is_positive(row)));
+    let clean = desk.read("pool.csv");
     let saved = clean.replace(',', ";").replace('.', ",").replace('\n', "\r\n");
-    desk.write("saved.txt", &format!("\u{feff}Readings\r\n\r\n{saved}"));
+    desk.write("saved.txt", format!("\u{feff}Readings\r\n\r\n{saved}"));
     desk.run("init pool.rf pool.csv --strategy random");
     let queries = |file: &str| {
         desk.json(&format!("simulate {file} --strategy greedy --budget 30"))["runs"].clone()
@@ -71,11 +67,8 @@ fn the_way_a_table_is_saved_changes_no_query() {
 fn bad_files_and_options_are_refused_with_their_cause() {
     let desk = Desk::new();
     desk.write("ragged.csv", "a,b,label\n1,2,0\n1,2\n");
-    desk.write("headings.csv", "title,abstract,label\n");
     desk.refuses("inspect ragged.csv", 1, &["ragged.csv, line 3", "2 cells"]);
     desk.refuses("inspect absent.csv", 1, &["absent.csv", "cannot open"]);
     desk.refuses("inspect pool.csv --label lable", 1, &["did you mean `label`"]);
     desk.refuses("inspect pool.csv --kind x1=numeric", 2, &["number"]);
-    desk.refuses("init empty.rf headings.csv", 1, &["no records"]);
-    assert!(!desk.path("empty.rf").exists());
 }

@@ -1,0 +1,9 @@
+//! What the tests of the program share.
+
+#![allow(dead_code, unused_imports, reason = "each test binary uses a part")]
+
+mod desk;
+mod samples;
+
+pub use desk::{Desk, items, root, rows, succeed};
+pub use samples::{ROWS, abstracts, is_positive, pool, truth, value};

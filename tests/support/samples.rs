@@ -1,0 +1,52 @@
+//! Made-up records, of which every tenth is positive.
+
+use rarefind::Seed;
+use std::ops::Range;
+
+/// The size of the usual pool.
+pub const ROWS: u32 = 300;
+
+pub fn is_positive(row: u32) -> bool {
+    row.is_multiple_of(10)
+}
+
+/// The labels of a file that has them all, and right.
+pub fn truth(row: u32) -> Option<bool> {
+    Some(is_positive(row))
+}
+
+/// From 0 to 1, and a little higher in a positive.
+pub fn value(row: u32, column: u64) -> f64 {
+    Seed(row.into()).at(column).unit() + if is_positive(row) { 0.15 } else { 0.0 }
+}
+
+fn cell(label: Option<bool>) -> &'static str {
+    label.map_or("", |positive| if positive { "1" } else { "0" })
+}
+
+/// A CSV file of 20 columns of numbers, with the labels that `label` gives.
+pub fn pool(rows: u32, label: impl Fn(u32) -> Option<bool>) -> String {
+    let mut text: String = (0..20).map(|column| format!("x{column},")).collect();
+    text += "label\n";
+    for row in 0..rows {
+        text.extend((0..20).map(|column| format!("{:.4},", value(row, column))));
+        text.extend([cell(label(row)), "\n"]);
+    }
+    text
+}
+
+/// A CSV file of abstracts in made-up words. The positive ones also mention zinc and colds.
+pub fn abstracts(rows: Range<u32>, label: impl Fn(u32) -> Option<bool>) -> String {
+    let words = |row: u32, places: Range<u64>| {
+        let word = |place| {
+            let stem = Seed(Seed(row.into()).at(place).0 % 150);
+            (0..6).map(|at| char::from(b'a' + (stem.at(at).0 % 26) as u8)).collect::<String>()
+        };
+        places.map(word).collect::<Vec<_>>().join(" ")
+    };
+    let line = |row| {
+        let topic = if is_positive(row) { "zinc shortened colds" } else { "" };
+        format!("{},{} {topic},{}\n", words(row, 0..6), words(row, 6..20), cell(label(row)))
+    };
+    "title,abstract,label\n".to_owned() + &rows.map(line).collect::<String>()
+}
