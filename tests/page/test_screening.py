@@ -149,6 +149,22 @@ def test_two_reviewers_are_blind_and_settle_their_conflict(server: Server, tab: 
     assert server.exported()[rows[0]]["label"] == "1"
 
 
+def test_conflicts_wrap_round_at_both_ends(server: Server, tab: Tab) -> None:
+    server.post("configure", reviewer="me", options={"double": True})
+    for row in (5, 6, 7):
+        for name, choice in (("First", "yes"), ("Second", "no")):
+            edit = {"row": row, "choice": choice}
+            server.post("edit", reviewer=name, request=f"{name}{row}", edit=edit)
+    page = tab(server, "conflicts")
+    page.get_by_label("Your name").fill("Third")
+    page.keyboard.press("Enter")
+    for key, place in zip(
+        "bssbby", ["3 of 3", "1 of 3", "2 of 3", "1 of 3", "3 of 3", "1 of 2"], strict=True
+    ):
+        decide(page, key)
+        expect(page.locator(".record .notice")).to_contain_text(f"Conflict {place}")
+
+
 def test_every_view_fits_a_phone_in_the_dark(server: Server, tab: Tab) -> None:
     phone = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
     page = tab(server, color_scheme="dark", **phone)

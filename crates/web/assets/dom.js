@@ -67,6 +67,11 @@ export function table(headings, rows) {
   return el("div.scroll", { tabindex: 0 }, el("table", el("thead", head), el("tbody", body)));
 }
 
+/** A table of names and their counts. */
+export function tally(headings, rows) {
+  return el("div.tally", table(headings, rows));
+}
+
 /** Large numbers over their names, from `[name, value, class]`. */
 export function figures(list) {
   const figure = ([name, value, tone]) =>

@@ -1,4 +1,4 @@
-// How numbers, times and decisions are put into words.
+// How numbers, times and decisions are put into words, and lists are read from them.
 
 import { el } from "./dom.js";
 
@@ -19,6 +19,13 @@ export function sentence(clause) {
   const text = clause.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
   return /[.?!]$/.test(text) ? text : `${text}.`;
 }
+
+/** The items of a typed list, as of tags or keywords. */
+export const itemsOf = (text) =>
+  text
+    .split(/[\n,;]/)
+    .map((item) => item.trim())
+    .filter(Boolean);
 
 export const STANDINGS = {
   open: "Not screened",

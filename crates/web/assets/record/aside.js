@@ -3,7 +3,7 @@
 import { button, el, fill, panel } from "../dom.js";
 import { saveWhileTyping } from "../saving.js";
 import { change, state } from "../state.js";
-import { standingChip, whoAndWhen } from "../words.js";
+import { itemsOf, standingChip, whoAndWhen } from "../words.js";
 import { asWritten } from "./highlight.js";
 
 export const tagChips = (tags) => tags.map((tag) => el("span.chip", tag));
@@ -72,7 +72,7 @@ function why({ proposal, row, title, abstract }) {
 
 function tagEditor(record) {
   let tags = record.tags;
-  const list = el("div.row");
+  const list = el("div.row.filters");
   const field = el("input", {
     id: "tag",
     "aria-label": "New tag",
@@ -108,10 +108,7 @@ function tagEditor(record) {
   }
 
   function flush() {
-    const typed = field.value
-      .split(/[,;]/)
-      .map((tag) => tag.trim())
-      .filter(Boolean);
+    const typed = itemsOf(field.value);
     field.value = "";
     if (typed.length > 0) set([...new Set([...tags, ...typed])]);
   }
@@ -121,7 +118,6 @@ function tagEditor(record) {
     ({ key, isComposing }) => key === "Enter" && !isComposing && flush(),
   );
   field.addEventListener("blur", flush);
-  list.classList.add("filters");
   draw();
   const known = el(
     "datalist",

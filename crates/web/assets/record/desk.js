@@ -9,7 +9,7 @@ import { aside } from "./aside.js";
 /** A second click as quick as this is a double click, and would label a record unread. */
 const DOUBLE_CLICK_MS = 300;
 
-function tally() {
+function progress() {
   const { status, settings } = state;
   const screened = `${count(unique(status) - status.open)} of ${count(unique(status))} screened`;
   const found = `${count(status.positives)} ${settings.goal === "find" ? "found" : "yes"}`;
@@ -87,7 +87,7 @@ export function desk(actions) {
       fill(paper, notice, record && article(record));
       fill(side, beside.nodes);
       fill(message, said);
-      fill(counts, tally());
+      fill(counts, progress());
       for (const [place, button] of buttons.entries())
         button.disabled = !(record || actions[place].always);
     },

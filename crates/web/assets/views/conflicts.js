@@ -14,13 +14,18 @@ export async function conflictsView() {
   const { reviewer } = state;
   let position = 0;
 
+  /** Past either end, the position wraps round. */
+  async function atPosition() {
+    const search = { standing: "conflict", offset: Math.max(position, 0), limit: 1 };
+    const found = absorb(await post("search", { reviewer, search }));
+    position = found.total && (position + found.total) % found.total;
+    return position === search.offset ? found : atPosition();
+  }
+
   async function load(said) {
     await settled();
-    const queue = (offset) =>
-      post("search", { reviewer, search: { standing: "conflict", offset, limit: 1 } });
-    const { total } = absorb(await queue(0));
-    position = total && (position + total) % total;
-    const [first] = (await queue(position)).records;
+    const { total, records } = await atPosition();
+    const [first] = records;
     if (!first)
       return place.show(null, el("div.empty", el("h1", "No conflicts"), el("p.quiet", NONE)), said);
     const { record } = await get("record", { reviewer, row: first.row });

@@ -1,6 +1,6 @@
 // How files were read, before anything is stored.
 
-import { el, figures, panel, select, table } from "../dom.js";
+import { el, figures, panel, select, table, tally } from "../dom.js";
 import { count, sentence, titleOf } from "../words.js";
 
 const KINDS = ["text", "number", "category", "date", "identifier", "label"].map((kind) => [
@@ -69,12 +69,9 @@ export function previewOf(preview, onkind) {
     files.length > 1 &&
       panel(
         "Files",
-        el(
-          "div.tally",
-          table(
-            ["File", "Records"],
-            files.map((file) => [file.name, count(file.rows)]),
-          ),
+        tally(
+          ["File", "Records"],
+          files.map((file) => [file.name, count(file.rows)]),
         ),
       ),
     columns(preview, onkind),

@@ -1,7 +1,7 @@
 // Progress: whether one may stop, the found curve, the reviewers, and the results to take away.
 
 import { get } from "../api.js";
-import { el, figures, panel, table } from "../dom.js";
+import { el, figures, panel, tally } from "../dom.js";
 import { absorb, state, unique } from "../state.js";
 import { count, plural } from "../words.js";
 import { curve } from "./curve.js";
@@ -49,12 +49,9 @@ function team({ reviewers, agreement }) {
     agreement?.kappa == null ? "is not defined yet" : `is ${agreement.kappa.toFixed(2)}`;
   return panel(
     "Reviewers",
-    el(
-      "div.tally",
-      table(
-        ["Name", "Decisions"],
-        reviewers.map(({ name, decisions }) => [name, count(decisions)]),
-      ),
+    tally(
+      ["Name", "Decisions"],
+      reviewers.map(({ name, decisions }) => [name, count(decisions)]),
     ),
     agreement &&
       el(

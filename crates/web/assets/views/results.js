@@ -1,7 +1,7 @@
 // What leaves the project: the export, the methods summary and the PRISMA counts.
 
 import { getFile } from "../api.js";
-import { button, el, fill, panel, table } from "../dom.js";
+import { button, el, fill, panel, tally } from "../dom.js";
 import { state } from "../state.js";
 import { showError } from "../trouble.js";
 import { count } from "../words.js";
@@ -61,5 +61,5 @@ export function prismaPanel(prisma) {
     part("Undecided", prisma.undecided),
     main("Not screened", prisma.not_screened),
   ];
-  return panel("PRISMA counts", el("div.tally", table(["Stage", "Records"], rows)));
+  return panel("PRISMA counts", tally(["Stage", "Records"], rows));
 }

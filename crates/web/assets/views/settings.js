@@ -5,15 +5,9 @@ import { button, el, fill, labelled, panel, select } from "../dom.js";
 import { refresh } from "../navigation.js";
 import { saveWhileTyping } from "../saving.js";
 import { absorb, change, state } from "../state.js";
-import { plural, sentence } from "../words.js";
+import { itemsOf, plural, sentence } from "../words.js";
 import { dropZone } from "./files.js";
 import { readingError, readingOptions } from "./reading.js";
-
-const lines = (text) =>
-  text
-    .split(/[\n,;]/)
-    .map((word) => word.trim())
-    .filter(Boolean);
 
 /** Saves options, and says so beside their panel's title. */
 async function configure(control, options) {
@@ -35,7 +29,7 @@ function textArea(text, rows, toOptions) {
 
 function whatIsSought({ criteria, keywords }) {
   const both = () => ({
-    keywords: { include: lines(include.value), exclude: lines(exclude.value) },
+    keywords: { include: itemsOf(include.value), exclude: itemsOf(exclude.value) },
   });
   const [include, exclude] = [keywords.include, keywords.exclude].map((words) =>
     textArea(words.join(", "), 3, both),
