@@ -133,8 +133,7 @@ def _with_test(data: Any, labels: Any, test: Any) -> tuple[Any, Any, int]:
     if isinstance(test, tuple):
         test, more = test[0], _labels.codes(test[1])
         _tables.check_length(more, _rows(test))
-        codes = np.concatenate([_labels.codes(labels), more])
-        labels = np.where(codes == _labels.NONE, np.nan, codes)
+        labels = _labels.floats(np.concatenate([_labels.codes(labels), more]))
     return _tables.joined(data, test), labels, 0 if _tables.files(test) else _rows(test)
 
 

@@ -59,6 +59,11 @@ def _check_negatives(labels: list[Any]) -> None:
         raise Error("the labels hold both -1 and 0; mark a row that has no label with None or NaN")
 
 
+def floats(codes: Array) -> Array:
+    """Codes as labels again: 1, 0 and NaN."""
+    return np.where(codes == NONE, np.nan, codes).astype(np.float64)
+
+
 def column(codes: Any) -> Any:
     """Codes as a column of 1, 0 and missing."""
     values = np.asarray(codes, np.int8)

@@ -78,7 +78,7 @@ def _of_frame(frame: Any, options: dict[str, Any], labels: Array | None) -> Tabl
     found = _frames.columns(frame)
     if labels is not None and found.cells and "label" not in options:
         check_length(labels, len(frame))
-        found.cells.append((_GIVEN, np.where(labels == _labels.NONE, np.nan, labels).astype(float)))
+        found.cells.append((_GIVEN, _labels.floats(labels)))
         options = {**options, "label": _GIVEN}
     built = Table(len(frame))
     if found.cells:

@@ -115,7 +115,7 @@ class QueryStrategy(SingleAnnotatorPoolQueryStrategy):  # type: ignore[misc]
     def _begin(self, X: Any, codes: Array, is_open: Array) -> None:
         self.searcher_ = Searcher(
             X,
-            np.where(codes == _labels.NONE, np.nan, codes),
+            _labels.floats(codes),
             goal=self.goal,
             strategy=self.strategy,
             learner=self.learner,
@@ -128,11 +128,13 @@ class QueryStrategy(SingleAnnotatorPoolQueryStrategy):  # type: ignore[misc]
         self._parameters = self.get_params(deep=False)
         self._pool, self._probe = X, _probe(X).copy()
 
+    def _is_same_pool(self, X: Any) -> bool:
+        """The pool is the caller's array, and so only the probe's copy shows a write to it."""
+        return _same(_probe(X), self._probe) and (X is self._pool or _same(X, self._pool))
+
     def _catch_up(self, X: Any, codes: Array, is_open: Array) -> bool:
         """Tells the searcher the new labels, unless anything else has changed."""
-        if not hasattr(self, "searcher_") or not _same(_probe(X), self._probe):
-            return False
-        if X is not self._pool and not _same(X, self._pool):
+        if not hasattr(self, "searcher_") or not self._is_same_pool(X):
             return False
         if any(getattr(self, name) is not value for name, value in self._parameters.items()):
             return False
