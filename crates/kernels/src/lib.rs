@@ -10,6 +10,7 @@ pub mod dense;
 mod exp;
 mod inverse;
 mod level;
+mod panels;
 pub mod precise;
 pub mod sparse;
 mod top;
@@ -18,6 +19,7 @@ pub use cholesky::Cholesky;
 pub use exp::exp_in_place;
 pub use inverse::Inverse;
 pub use level::{prefetch, vectorised};
+pub use panels::Panels;
 pub use top::{Ranked, Top};
 
 #[cfg(test)]

@@ -11,3 +11,4 @@ mod rbf_svm;
 mod smartcore;
 #[cfg(test)]
 mod testing;
+mod trees;

@@ -2,6 +2,9 @@ use crate::diversity::{approach, farthest_first};
 use rarefind_core::{BLOCK, Needs, Ranked, Result, Scorer, Step, component};
 use rayon::prelude::*;
 
+/// Fewer than this are not worth handing to another thread.
+const BLOCKS_PER_THREAD: usize = 16;
+
 component! {
     /// The row furthest from every labelled one.
     ///
@@ -21,12 +24,12 @@ impl Scorer for CoreSet {
     }
 
     fn prepare(&mut self, step: &Step) -> Result<()> {
-        const SPAN: usize = 16 * BLOCK;
         self.nearest.resize(step.matrix.rows(), f32::MAX);
         let new = &step.examples[self.covered..];
-        self.nearest.par_chunks_mut(SPAN).enumerate().for_each(|(span, nearest)| {
-            let rows: Vec<u32> = ((span * SPAN) as u32..).take(nearest.len()).collect();
-            new.iter().for_each(|example| approach(step.matrix, &rows, example.row, nearest));
+        let blocks = self.nearest.par_chunks_mut(BLOCK).enumerate().with_min_len(BLOCKS_PER_THREAD);
+        blocks.for_each(|(block, nearest)| {
+            let rows: Vec<u32> = ((block * BLOCK) as u32..).take(nearest.len()).collect();
+            approach(step.matrix, &rows, new.iter().map(|example| example.row), nearest);
         });
         self.covered = step.examples.len();
         Ok(())
@@ -35,7 +38,9 @@ impl Scorer for CoreSet {
     fn score(&self, step: &Step, rows: &[u32], out: &mut [f32]) {
         rows.iter().zip(&mut *out).for_each(|(&row, out)| *out = self.nearest[row as usize]);
         // A pending row may be withdrawn, so it leaves no mark in `nearest`.
-        step.pending.iter().for_each(|&pending| approach(step.matrix, rows, pending, out));
+        if !step.pending.is_empty() {
+            approach(step.matrix, rows, step.pending.iter().copied(), out);
+        }
     }
 
     fn shortlist(&self, batch: usize) -> usize {

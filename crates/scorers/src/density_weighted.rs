@@ -1,5 +1,7 @@
 use crate::diversity::diverse_batches;
-use rarefind_core::{BLOCK, Range, Result, Scorer, Step, component, rand::seq::IndexedRandom};
+use rarefind_core::{
+    BLOCK, Group, Range, Result, Scorer, Step, component, rand::seq::IndexedRandom,
+};
 use rarefind_kernels::{dense, exp_in_place};
 use rayon::prelude::*;
 
@@ -24,7 +26,6 @@ component! {
 
 impl Scorer for DensityWeighted {
     fn prepare(&mut self, step: &Step) -> Result<()> {
-        const SPAN: usize = 4 * BLOCK;
         if !self.weights.is_empty() {
             return Ok(());
         }
@@ -39,11 +40,12 @@ impl Scorer for DensityWeighted {
         }
         let scale = -2.0 / mean.max(1e-30);
         self.weights = vec![0.0; step.matrix.rows()];
-        self.weights.par_chunks_mut(SPAN).enumerate().for_each(|(span, weights)| {
-            let rows: Vec<u32> = ((span * SPAN) as u32..).take(weights.len()).collect();
+        self.weights.par_chunks_mut(BLOCK).enumerate().for_each(|(block, weights)| {
+            let rows: Vec<u32> = ((block * BLOCK) as u32..).take(weights.len()).collect();
             let mut similarities = vec![0.0; rows.len()];
+            let group = Group::new(step.matrix, &rows, sample.len());
             for &other in &sample {
-                step.matrix.squared_distances(&rows, other, &mut similarities);
+                group.squared_distances(other, &mut similarities);
                 exp_in_place(scale, &mut similarities);
                 dense::add_scaled(weights, share, &similarities);
             }

@@ -1,6 +1,6 @@
 //! Batches whose rows are unlike each other.
 
-use rarefind_core::{Matrix, Ranked, Step};
+use rarefind_core::{Group, Matrix, Ranked, Step};
 
 /// The most rows of a batch that are spread out. Any more follow in the order of their scores.
 const MOST_SPREAD: usize = 256;
@@ -18,9 +18,8 @@ pub(crate) fn spread(step: &Step, shortlist: &[Ranked], batch: usize) -> Vec<u32
         return rows[..batch].to_vec();
     }
     let mut nearest = vec![f32::INFINITY; rows.len()];
-    for &pending in step.pending.iter().rev().take(MOST_SPREAD) {
-        approach(step.matrix, &rows, pending, &mut nearest);
-    }
+    let latest = step.pending.iter().rev().take(MOST_SPREAD);
+    approach(step.matrix, &rows, latest.copied(), &mut nearest);
     let rank_weight = |place: usize| 1.0 - place as f32 / rows.len() as f32;
     farthest_first(step.matrix, &rows, nearest, batch, rank_weight)
 }
@@ -39,7 +38,7 @@ pub(crate) fn farthest_first(
     let mut next = 0;
     while chosen.len() < batch.min(MOST_SPREAD) {
         if let Some(&last) = chosen.last() {
-            approach(matrix, rows, last, &mut nearest);
+            approach(matrix, rows, [last].into_iter(), &mut nearest);
             let worth = |place: &usize| weight(*place) * nearest[*place];
             // Of equal rows `max_by` takes the last, which in reverse is the best ranked.
             let left = (0..rows.len()).rev().filter(|&place| !taken[place]);
@@ -53,14 +52,19 @@ pub(crate) fn farthest_first(
     chosen
 }
 
-/// Lowers each of `nearest` to its row's squared distance from `other`, where that is less.
-pub(crate) fn approach(matrix: &Matrix, rows: &[u32], other: u32, nearest: &mut [f32]) {
-    let mut distances = vec![0.0; rows.len()];
-    matrix.squared_distances(rows, other, &mut distances);
-    nearest
-        .iter_mut()
-        .zip(distances)
-        .for_each(|(nearest, distance)| *nearest = nearest.min(distance));
+/// Lowers each of `nearest` to its row's squared distance from any of `others`, where that is less.
+pub(crate) fn approach(
+    matrix: &Matrix,
+    rows: &[u32],
+    others: impl ExactSizeIterator<Item = u32>,
+    nearest: &mut [f32],
+) {
+    let (group, mut distances) = (Group::new(matrix, rows, others.len()), vec![0.0; rows.len()]);
+    for other in others {
+        group.squared_distances(other, &mut distances);
+        let pairs = nearest.iter_mut().zip(&distances);
+        pairs.for_each(|(nearest, &distance)| *nearest = nearest.min(distance));
+    }
 }
 
 /// The methods of a [`Scorer`](rarefind_core::Scorer) whose batches are [`spread`] out.

@@ -2,8 +2,8 @@
 
 use crate::likeness::{Metric, Postings};
 use rarefind_core::anyhow::ensure;
-use rarefind_core::kernels::Top;
-use rarefind_core::{Matrix, Ranked, Result, Seed, Storage};
+use rarefind_core::kernels::{Top, vectorised};
+use rarefind_core::{Group, Matrix, Ranked, Result, Seed, Storage};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use std::sync::Arc;
 /// Every pair of rows is compared, which beyond this takes hours.
 const MOST_ROWS: usize = 500_000;
 /// This many rows look for their neighbours together, in blocks that stay in the cache meanwhile.
-const SEEKERS: usize = 64;
+const SEEKERS: usize = 256;
 const BLOCK: usize = 256;
 
 /// A row that counts another among its neighbours, and the weight that it gives it.
@@ -95,7 +95,12 @@ impl Graph {
             return self.edges(row).into();
         }
         let mut likenesses = vec![0.0; self.candidates.len()];
-        self.metric.likeness(matrix, row, &self.candidates, &mut likenesses);
+        self.metric.likeness(
+            matrix,
+            row,
+            &Group::new(matrix, &self.candidates, 1),
+            &mut likenesses,
+        );
         let all = self.candidates.iter().zip(likenesses).zip(&self.reach);
         all.filter(|&((_, likeness), &reach)| likeness >= reach)
             .map(|((&row, likeness), _)| Edge { row, weight: self.metric.weight(likeness) })
@@ -113,25 +118,42 @@ fn nearest(matrix: &Matrix, rows: &[u32], count: usize, metric: Metric) -> Vec<V
         let mut likenesses = vec![0.0; block];
         for others in rows.chunks(block) {
             let likenesses = &mut likenesses[..others.len()];
+            let group = Group::new(matrix, others, seekers.len());
             for (&seeker, top) in seekers.iter().zip(&mut tops) {
                 if let Some(postings) = &postings {
                     postings.dots(matrix, seeker, likenesses);
                     metric.convert_dots(matrix, seeker, others, likenesses);
                 } else {
-                    metric.likeness(matrix, seeker, others, likenesses);
+                    metric.likeness(matrix, seeker, &group, likenesses);
                 }
-                let mut floor = top.floor();
-                for (&row, &score) in others.iter().zip(&*likenesses) {
-                    if score >= floor && row != seeker {
-                        // Files are often sorted by class, so their order must not break ties.
-                        top.offer(Ranked { row, score, tie: Seed(seeker.into()).at(row.into()).0 });
-                        floor = top.floor();
-                    }
-                }
+                vectorised(
+                    #[inline(always)]
+                    || offer(top, seeker, others, likenesses),
+                );
             }
         }
         let list = |top: Top| top.into_sorted().iter().map(|near| (near.row, near.score)).collect();
         tops.into_iter().map(list)
     };
     rows.par_chunks(SEEKERS).flat_map_iter(search).collect()
+}
+
+/// Few rows are near enough, so a whole run of them is checked at once.
+#[inline(always)]
+fn offer(top: &mut Top, seeker: u32, others: &[u32], likenesses: &[f32]) {
+    const RUN: usize = 32;
+    let mut floor = top.floor();
+    for (others, likenesses) in others.chunks(RUN).zip(likenesses.chunks(RUN)) {
+        let is_far = |run: &[f32; RUN]| run.iter().fold(true, |far, &score| far & (score < floor));
+        if likenesses.first_chunk().is_some_and(is_far) {
+            continue;
+        }
+        for (&row, &score) in others.iter().zip(likenesses) {
+            if score >= floor && row != seeker {
+                // Files are often sorted by class, so their order must not break ties.
+                top.offer(Ranked { row, score, tie: Seed(seeker.into()).at(row.into()).0 });
+                floor = top.floor();
+            }
+        }
+    }
 }

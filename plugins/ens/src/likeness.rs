@@ -1,6 +1,6 @@
 //! How near one row is to others.
 
-use rarefind_core::{Matrix, Storage, choice};
+use rarefind_core::{Group, Matrix, Storage, choice};
 
 choice! {
     /// What makes two rows neighbours.
@@ -23,13 +23,13 @@ impl Metric {
     }
 
     /// The greater, the nearer `row` is to each of `others`.
-    pub(crate) fn likeness(self, matrix: &Matrix, row: u32, others: &[u32], out: &mut [f32]) {
+    pub(crate) fn likeness(self, matrix: &Matrix, row: u32, others: &Group, out: &mut [f32]) {
         if self == Self::Euclidean && matches!(matrix.storage(), Storage::Dense(_)) {
-            matrix.squared_distances(others, row, out);
+            others.squared_distances(row, out);
             out.iter_mut().for_each(|distance| *distance = -*distance);
         } else {
-            matrix.dots_with_row(others, row, out);
-            self.convert_dots(matrix, row, others, out);
+            matrix.dots_with_row(others.rows(), row, out);
+            self.convert_dots(matrix, row, others.rows(), out);
         }
     }
 

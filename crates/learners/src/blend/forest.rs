@@ -1,10 +1,9 @@
 //! A forest that does a bounded amount of work for each new label.
 
 use super::member::Member;
-use super::tree::{LANES, Soil, Tree};
+use crate::trees::{self, Soil, Tree};
 use anyhow::Result;
-use rarefind_core::{Matrix, Row, Seed, Training};
-use rarefind_kernels::vectorised;
+use rarefind_core::{Matrix, Seed, Training};
 use rayon::prelude::*;
 
 const TREES: usize = 100;
@@ -12,10 +11,8 @@ const TREES: usize = 100;
 const REGROWTH: f64 = 2000.0;
 /// Growing trees on fewer examples than this, in all, is not worth another thread.
 const WORK_PER_THREAD: usize = 8192;
-/// With more splits than this in a tree, each row follows its own path.
-const MOST_SWEPT_SPLITS: usize = 512;
-/// So it does with more columns than this.
-const MOST_SWEPT_COLUMNS: usize = 1024;
+/// However many labels arrive at once, at most this many examples in all go into regrown trees.
+const MOST_REGROWTH: usize = 400_000;
 
 /// Extremely randomised trees (Geurts, Ernst and Wehenkel 2006). Every tree takes in a new label
 /// at once, and the trees take turns to be grown afresh, so that early splits do not last.
@@ -30,33 +27,17 @@ pub(super) struct Forest {
 }
 
 impl Forest {
-    /// Sets each of `out` to the sum over the trees of the share of positives in its row's leaf.
-    fn total_shares(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
-        let sweeps = rows.len() >= LANES / 8
-            && matrix.columns() <= MOST_SWEPT_COLUMNS
-            && self.trees[0].splits() <= MOST_SWEPT_SPLITS;
-        if !sweeps {
-            let rows: Vec<Row> = rows.iter().map(|&row| matrix.row(row)).collect();
-            out.fill(0.0);
-            return self.trees.iter().for_each(|tree| tree.descend(&rows, out));
-        }
-        let mut columns = vec![[0.0; LANES]; matrix.columns()];
-        for (rows, out) in rows.chunks(LANES).zip(out.chunks_mut(LANES)) {
-            columns.fill([0.0; LANES]);
-            for (lane, &row) in rows.iter().enumerate() {
-                matrix.row(row).for_each(|column, value| columns[column][lane] = value);
-            }
-            let mut totals = [0.0; LANES];
-            vectorised(
-                #[inline(always)]
-                || {
-                    for tree in &self.trees {
-                        tree.sweep(&columns, &mut totals);
-                    }
-                },
-            );
-            out.copy_from_slice(&totals[..out.len()]);
-        }
+    /// Grows the oldest trees afresh: those that are owed, but no more than `most`.
+    fn regrow(&mut self, training: &Training, most: usize) {
+        let (soil, seed) = soil_and_seed(training);
+        let (due, oldest) = ((self.owed as usize).min(TREES).min(most), self.grown % TREES);
+        self.trees.resize_with(TREES, Tree::default);
+        let trees_per_thread = TREES * WORK_PER_THREAD / (due * self.seen).max(1);
+        let trees = self.trees.par_iter_mut().enumerate().with_min_len(trees_per_thread.min(TREES));
+        trees
+            .filter(|(place, _)| (place + TREES - oldest) % TREES < due)
+            .for_each(|(place, tree)| *tree = Tree::grow(soil, seed.at(place as u64)));
+        (self.grown, self.owed) = (self.grown + due, self.owed.fract());
     }
 }
 
@@ -66,7 +47,7 @@ impl Member for Forest {
         let new = count - std::mem::replace(&mut self.seen, count);
         self.owed += new as f64 * REGROWTH / count as f64;
         if self.trees.is_empty() || (self.owed >= TREES as f64 && new > 1) {
-            self.renew(training);
+            self.regrow(training, TREES);
         } else {
             let (soil, seed) = soil_and_seed(training);
             (0..).zip(&mut self.trees).for_each(|(place, tree)| tree.extend(soil, seed.at(place)));
@@ -75,27 +56,16 @@ impl Member for Forest {
     }
 
     fn renew(&mut self, training: &Training) {
-        let (soil, seed) = soil_and_seed(training);
-        let (due, oldest) = ((self.owed as usize).min(TREES), self.grown % TREES);
-        self.trees.resize_with(TREES, Tree::default);
-        let trees_per_thread = TREES * WORK_PER_THREAD / (due * self.seen).max(1);
-        let trees = self.trees.par_iter_mut().enumerate().with_min_len(trees_per_thread.min(TREES));
-        trees
-            .filter(|(place, _)| (place + TREES - oldest) % TREES < due)
-            .for_each(|(place, tree)| *tree = Tree::grow(soil, seed.at(place as u64)));
-        (self.grown, self.owed) = (self.grown + due, self.owed.fract());
+        self.regrow(training, MOST_REGROWTH.div_ceil(self.seen));
     }
 
     fn decide(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
-        self.total_shares(matrix, rows, out);
+        trees::total_shares(&self.trees, matrix, rows, out);
         out.iter_mut().for_each(|total| *total = margin(*total / TREES as f32));
     }
 
-    /// Each split is credited with the change that it made to the share of positives (Saabas 2014).
     fn contributions(&self, matrix: &Matrix, row: u32) -> Vec<(usize, f32)> {
-        let moves = self.trees.iter().flat_map(|tree| tree.moves(matrix.row(row)));
-        let whole_range = margin(1.0) - margin(0.0);
-        moves.map(|(column, moved)| (column, whole_range * moved / TREES as f32)).collect()
+        trees::contributions(&self.trees, matrix.row(row), margin(1.0) - margin(0.0))
     }
 }
 

@@ -2,11 +2,9 @@
 
 mod forest;
 mod member;
-mod split;
 mod stack;
 #[cfg(test)]
 mod tests;
-mod tree;
 
 use crate::constant::{Constant, class_counts};
 use crate::rbf_svm::typical_distance;

@@ -2,7 +2,7 @@
 
 use super::gram::Distances;
 use super::search::Search;
-use rarefind_core::{BLOCK, Example, Matrix, Model, logistic};
+use rarefind_core::{Example, Group, Matrix, Model, logistic};
 use rarefind_kernels::{exp_in_place, precise, vectorised};
 use std::sync::OnceLock;
 
@@ -13,6 +13,8 @@ const MOST_CACHED: usize = 1 << 24;
 const FEWEST_CACHED_EXAMPLES: usize = 256;
 /// A call with fewer rows than this is no sign that the whole pool will be wanted.
 const FEWEST_TO_CACHE: usize = 128;
+/// How many rows meet each support vector in turn.
+const GROUP: usize = 256;
 
 /// What one fit hands to the next.
 pub(super) struct Memory {
@@ -59,7 +61,8 @@ impl Machine {
         Self { support, gamma, bias, reach: reach as f32, memory }
     }
 
-    fn distances(&self, matrix: &Matrix, vector: &SupportVector, rows: &[u32], out: &mut [f32]) {
+    fn distances(&self, matrix: &Matrix, vector: &SupportVector, group: &Group, out: &mut [f32]) {
+        let rows = group.rows();
         let to_every_row = || {
             let all: Vec<u32> = (0..matrix.rows() as u32).collect();
             let mut distances = vec![0.0; all.len()];
@@ -72,18 +75,20 @@ impl Machine {
         });
         match cached {
             Some(all) => rows.iter().zip(out).for_each(|(&row, out)| *out = all[row as usize]),
-            None => matrix.squared_distances(rows, vector.row, out),
+            None => group.squared_distances(vector.row, out),
         }
     }
 }
 
 impl Model for Machine {
     fn decide(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
-        for (rows, out) in rows.chunks(BLOCK).zip(out.chunks_mut(BLOCK)) {
-            let totals = &mut [self.bias; BLOCK][..rows.len()];
-            let powers = &mut [0.0; BLOCK][..rows.len()];
+        let cached = self.support.partition_point(|it| it.example < self.memory.cache.len());
+        for (rows, out) in rows.chunks(GROUP).zip(out.chunks_mut(GROUP)) {
+            let group = Group::new(matrix, rows, self.support.len() - cached);
+            let totals = &mut [self.bias; GROUP][..rows.len()];
+            let powers = &mut [0.0; GROUP][..rows.len()];
             for vector in &self.support {
-                self.distances(matrix, vector, rows, out);
+                self.distances(matrix, vector, &group, out);
                 powers.copy_from_slice(out);
                 exp_in_place(-self.gamma, powers);
                 vectorised(

@@ -1,7 +1,8 @@
-use super::{Columns, Labelled, fit_densely};
+use super::grove::{self, JITTER};
+use super::{Labelled, fit_densely};
+use crate::trees::{self, Tree};
 use anyhow::Result;
-use rarefind_core::{Learner, Matrix, Model, Range, Training, component};
-use rarefind_kernels::precise;
+use rarefind_core::{Learner, Matrix, Model, Range, Seed, Training, component};
 use rayon::prelude::*;
 use smartcore::ensemble::extra_trees_regressor::{
     ExtraTreesRegressor, ExtraTreesRegressorParameters,
@@ -9,38 +10,26 @@ use smartcore::ensemble::extra_trees_regressor::{
 use smartcore::ensemble::random_forest_regressor::{
     RandomForestRegressor, RandomForestRegressorParameters,
 };
-use smartcore::error::Failed;
-use smartcore::linalg::basic::matrix::DenseMatrix;
 
-/// A forest is made of groves of so many trees. Threads grow them side by side, and one stays in
-/// the cache while a chunk of rows goes through it.
-const GROVE: usize = 10;
-/// The most values in such a chunk.
-const CHUNK_VALUES: usize = 1 << 16;
+/// Threads grow groves of so many trees side by side.
+const GROVE: usize = 25;
 
-/// Regressors on targets of 0 and 1, whose predictions are probabilities of a positive.
-struct Forest<G> {
-    columns: Columns,
-    /// Each with its number of trees.
-    groves: Vec<(G, usize)>,
-    predict: fn(&G, &DenseMatrix<f64>) -> Result<Vec<f64>, Failed>,
+struct Forest(Vec<Tree>);
+
+/// smartcore has no rule against splitting rows of one class. With equal targets it would peel
+/// them off one at a time, in quadratic time.
+fn jittered(targets: Vec<f64>, seed: Seed) -> Vec<f64> {
+    (0..).zip(targets).map(|(at, target)| (target - JITTER * seed.at(at).unit()).abs()).collect()
 }
 
-impl<G: Send + Sync + 'static> Model for Forest<G> {
+impl Model for Forest {
     fn decide(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
-        let all_trees: usize = self.groves.iter().map(|(_, trees)| trees).sum();
-        let chunk = CHUNK_VALUES / self.columns.used.len();
-        for (rows, out) in rows.chunks(chunk).zip(out.chunks_mut(chunk)) {
-            let (values, mut votes) = (self.columns.gather(matrix, rows), vec![0.0; rows.len()]);
-            for (grove, trees) in &self.groves {
-                let shares = (self.predict)(grove, &values)
-                    .expect("a fitted model predicts rows as wide as those it was fitted on");
-                precise::add_scaled(&mut votes, *trees as f64, &shares);
-            }
-            for (out, votes) in out.iter_mut().zip(votes) {
-                *out = (2.0 * votes / all_trees as f64 - 1.0).clamp(-1.0, 1.0) as f32;
-            }
-        }
+        trees::total_shares(&self.0, matrix, rows, out);
+        out.iter_mut().for_each(|total| *total = 2.0 * *total / self.0.len() as f32 - 1.0);
+    }
+
+    fn contributions(&self, matrix: &Matrix, row: u32) -> Vec<(usize, f32)> {
+        trees::contributions(&self.0, matrix.row(row), 2.0)
     }
 
     fn probability_at(&self, decision: f32) -> Option<f32> {
@@ -58,17 +47,17 @@ macro_rules! forest_learner {
                 _: Option<Box<dyn Model>>,
             ) -> Result<Box<dyn Model>> {
                 fit_densely(training, |Labelled { columns, rows, targets }| {
+                    let targets = jittered(targets, training.seed.named("jitter"));
                     let grow = |first: usize| {
-                        let trees = GROVE.min(self.trees - first);
                         let parameters = $parameters::default()
-                            .with_n_trees(trees)
+                            .with_n_trees(GROVE.min(self.trees - first))
                             .with_min_samples_leaf(self.min_leaf)
                             .with_seed(training.seed.at(first as u64).0);
-                        Ok(($regressor::fit(&rows, &targets, parameters)?, trees))
+                        grove::trees(&$regressor::fit(&rows, &targets, parameters)?, &columns)
                     };
                     let firsts = (0..self.trees).into_par_iter().step_by(GROVE);
-                    let groves = firsts.map(grow).collect::<Result<_>>()?;
-                    Ok(Box::new(Forest { columns, groves, predict: $regressor::predict }))
+                    let groves = firsts.map(grow).collect::<Result<Vec<_>>>()?;
+                    Ok(Box::new(Forest(groves.into_iter().flatten().collect())))
                 })
             }
         }

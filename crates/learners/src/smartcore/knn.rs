@@ -1,6 +1,6 @@
 use crate::constant::Constant;
 use anyhow::Result;
-use rarefind_core::{Example, Learner, Matrix, Model, Range, Training, component, reuse};
+use rarefind_core::{Example, Group, Learner, Matrix, Model, Range, Training, component, reuse};
 use smartcore::algorithm::neighbour::linear_search::LinearKNNSearch;
 use smartcore::metrics::distance::Distance;
 use std::sync::OnceLock;
@@ -85,8 +85,10 @@ impl Model for Neighbours {
     fn decide(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
         let labelled: Vec<u32> = self.examples.iter().map(|example| example.row).collect();
         let mut distances = vec![0.0; labelled.len()];
+        let unknown = rows.iter().filter(|&&row| self.votes[row as usize].get().is_none());
+        let group = Group::new(matrix, &labelled, unknown.count());
         let mut search = |row| {
-            matrix.squared_distances(&labelled, row, &mut distances);
+            group.squared_distances(row, &mut distances);
             let search = LinearKNNSearch::new((0..labelled.len()).collect(), Measured(&distances))
                 .expect("a linear search needs no preparation");
             let nearest = search.find(&0, self.k).expect("there are at least k examples");

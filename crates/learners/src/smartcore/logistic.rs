@@ -36,7 +36,7 @@ impl Learner for Logistic {
             let parameters = LogisticRegressionParameters::default().with_alpha(1.0 / self.c);
             let fitted = LogisticRegression::fit(&rows, &classes, parameters)?;
             let mut weights = vec![0.0; training.matrix.columns()];
-            for (&column, &weight) in columns.used.iter().zip(fitted.coefficients().iter()) {
+            for (&column, &weight) in columns.iter().zip(fitted.coefficients().iter()) {
                 weights[column as usize] = weight as f32;
             }
             LogOdds::checked(weights, *fitted.intercept().get((0, 0)) as f32, None)

@@ -4,6 +4,7 @@
 //! copies the labelled rows and starts afresh.
 
 mod forests;
+mod grove;
 mod knn;
 mod logistic;
 #[cfg(test)]
@@ -18,46 +19,34 @@ use smartcore::linalg::basic::matrix::DenseMatrix;
 const MOST_COLUMNS: usize = 4096;
 
 /// The columns that are not 0 in some labelled row, ascending: the most often used, if too many.
-struct Columns {
-    used: Vec<u32>,
-    /// For every column of the pool, its place in `used`, or one beyond.
-    places: Vec<u16>,
+fn used_columns(training: &Training) -> Vec<u32> {
+    let mut uses = vec![0_u32; training.matrix.columns()];
+    for example in training.examples {
+        let row = training.matrix.row(example.row);
+        row.for_each(|column, value| uses[column] += u32::from(value != 0.0));
+    }
+    let mut used: Vec<u32> = (0..uses.len() as u32).filter(|&at| uses[at as usize] > 0).collect();
+    used.sort_by_key(|&column| std::cmp::Reverse(uses[column as usize]));
+    used.truncate(MOST_COLUMNS);
+    used.sort_unstable();
+    used
 }
 
-impl Columns {
-    fn of(training: &Training) -> Self {
-        let mut uses = vec![0_u32; training.matrix.columns()];
-        for example in training.examples {
-            let row = training.matrix.row(example.row);
-            row.for_each(|column, value| uses[column] += u32::from(value != 0.0));
-        }
-        let mut used: Vec<u32> =
-            (0..uses.len() as u32).filter(|&at| uses[at as usize] > 0).collect();
-        used.sort_by_key(|&column| std::cmp::Reverse(uses[column as usize]));
-        used.truncate(MOST_COLUMNS);
-        used.sort_unstable();
-        let mut places = vec![used.len() as u16; uses.len()];
-        (0..).zip(&used).for_each(|(place, &column)| places[column as usize] = place);
-        Self { used, places }
+fn gather(matrix: &Matrix, rows: &[u32], columns: &[u32]) -> DenseMatrix<f64> {
+    let mut values = vec![0.0; rows.len() * columns.len()];
+    for (&row, values) in rows.iter().zip(values.chunks_exact_mut(columns.len())) {
+        matrix.row(row).for_each(|column, value| {
+            if let Ok(place) = columns.binary_search(&(column as u32)) {
+                values[place] = value.into();
+            }
+        });
     }
-
-    fn gather(&self, matrix: &Matrix, rows: &[u32]) -> DenseMatrix<f64> {
-        let width = self.used.len();
-        let mut values = vec![0.0; rows.len() * width];
-        for (&row, values) in rows.iter().zip(values.chunks_exact_mut(width)) {
-            matrix.row(row).for_each(|column, value| {
-                if let Some(cell) = values.get_mut(usize::from(self.places[column])) {
-                    *cell = value.into();
-                }
-            });
-        }
-        DenseMatrix::new(rows.len(), width, values, false).expect("a value for every cell")
-    }
+    DenseMatrix::new(rows.len(), columns.len(), values, false).expect("a value for every cell")
 }
 
 /// The labelled rows as smartcore takes them.
 struct Labelled {
-    columns: Columns,
+    columns: Vec<u32>,
     rows: DenseMatrix<f64>,
     /// 1 for a positive and 0 for a negative.
     targets: Vec<f64>,
@@ -71,11 +60,11 @@ fn fit_densely(
     if let Some(constant) = Constant::unless_both_classes(training.examples) {
         return Ok(constant);
     }
-    let columns = Columns::of(training);
-    if columns.used.is_empty() {
+    let columns = used_columns(training);
+    if columns.is_empty() {
         return Ok(Box::new(Constant::new(training.examples)));
     }
     let (rows, targets): (Vec<u32>, Vec<f64>) =
         training.examples.iter().map(|example| (example.row, f64::from(example.positive))).unzip();
-    fit(Labelled { rows: columns.gather(training.matrix, &rows), columns, targets })
+    fit(Labelled { rows: gather(training.matrix, &rows, &columns), columns, targets })
 }

@@ -1,6 +1,6 @@
 //! k-means on a sample of the pool.
 
-use rarefind_core::{Matrix, Seed};
+use rarefind_core::{Group, Matrix, Seed};
 use rarefind_kernels::dense;
 
 /// The most rounds of Lloyd's algorithm after clusters are added.
@@ -21,9 +21,10 @@ pub(super) struct Clusters {
 
 impl Clusters {
     pub(super) fn new(matrix: &Matrix, sample: &[u32]) -> Self {
+        let group = Group::new(matrix, sample, sample.len());
         let from = |&other: &u32| {
             let mut distances = vec![0.0; sample.len()];
-            matrix.squared_distances(sample, other, &mut distances);
+            group.squared_distances(other, &mut distances);
             distances
         };
         let (assigned, gaps) = (vec![0; sample.len()], vec![f32::MAX; sample.len()]);

@@ -1,6 +1,6 @@
 //! A randomised tree that takes in a new label by splitting one leaf.
 
-use super::split::Split;
+use super::split::{Member, Split};
 use rarefind_core::{Example, Matrix, Row, Seed};
 
 /// How many rows [`Tree::sweep`] sends down a tree together.
@@ -8,11 +8,11 @@ pub(super) const LANES: usize = 64;
 
 /// What a tree is grown on.
 #[derive(Clone, Copy)]
-pub(super) struct Soil<'a> {
-    pub(super) matrix: &'a Matrix,
-    pub(super) examples: &'a [Example],
+pub(crate) struct Soil<'a> {
+    pub(crate) matrix: &'a Matrix,
+    pub(crate) examples: &'a [Example],
     /// How many random splits each node chooses from.
-    pub(super) tries: usize,
+    pub(crate) tries: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -26,7 +26,7 @@ struct Node {
 
 /// A tree whose leaves each hold one class, or rows that cannot be told apart.
 #[derive(Default)]
-pub(super) struct Tree {
+pub(crate) struct Tree {
     nodes: Vec<Node>,
     /// Each node's share of positives.
     shares: Vec<f32>,
@@ -37,19 +37,32 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub(super) fn grow(soil: Soil, seed: Seed) -> Self {
-        let leaves = vec![0; soil.examples.len()];
-        let mut tree =
-            Self { nodes: vec![Node::default()], shares: vec![0.5], inner: Vec::new(), leaves };
+    /// A tree that is one leaf, the node 0, with this share of positives.
+    pub(crate) fn leaf(share: f32) -> Self {
+        Self { nodes: vec![Node::default()], shares: vec![share], ..Self::default() }
+    }
+
+    /// Splits a leaf into two with these shares, and returns the left one. The right one follows.
+    pub(crate) fn branch(&mut self, leaf: usize, split: Split, shares: [f32; 2]) -> usize {
+        let children = self.nodes.len();
+        (self.nodes[leaf].split, self.nodes[leaf].children) = (split, children as u32);
+        self.nodes.extend([Node::default(); 2]);
+        self.shares.extend(shares);
+        self.inner.push(leaf as u32);
+        children
+    }
+
+    pub(crate) fn grow(soil: Soil, seed: Seed) -> Self {
+        let mut tree = Self { leaves: vec![0; soil.examples.len()], ..Self::leaf(0.5) };
         tree.grow_leaf(0, soil, seed);
         tree
     }
 
     /// Takes in the examples that it has not seen.
-    pub(super) fn extend(&mut self, soil: Soil, seed: Seed) {
+    pub(crate) fn extend(&mut self, soil: Soil, seed: Seed) {
         for new in self.leaves.len()..soil.examples.len() {
             let Example { row, positive } = soil.examples[new];
-            let path: Vec<usize> = self.path(0, soil.matrix.row(row)).collect();
+            let path: Vec<usize> = self.path(soil.matrix.row(row)).collect();
             let leaf = path[path.len() - 1];
             self.leaves.push(leaf as u32);
             for node in path {
@@ -64,36 +77,35 @@ impl Tree {
     }
 
     fn grow_leaf(&mut self, leaf: usize, soil: Soil, seed: Seed) {
-        let members: Vec<usize> =
-            (0..self.leaves.len()).filter(|&at| self.leaves[at] == leaf as u32).collect();
+        const RUN: usize = 128;
         let mut classes = [Vec::new(), Vec::new()];
-        for example in members.iter().map(|&at| soil.examples[at]) {
-            classes[usize::from(example.positive)].push(example);
+        // Few examples are in one leaf, and `contains` passes over the others a vector at a time.
+        for (run, leaves) in self.leaves.chunks(RUN).enumerate() {
+            if leaves.contains(&(leaf as u32)) {
+                for (place, _) in (run * RUN..).zip(leaves).filter(|it| *it.1 == leaf as u32) {
+                    let Example { row, positive } = soil.examples[place];
+                    classes[usize::from(positive)].push(Member { row, place: place as u32 });
+                }
+            }
         }
         // A list of waiting nodes rather than recursion, as a tree can be as deep as it has rows.
         let mut waiting = vec![(leaf, classes.each_mut().map(Vec::as_mut_slice))];
         while let Some((node, [negatives, positives])) = waiting.pop() {
             self.set_counts(node, [negatives.len() as u32, positives.len() as u32]);
-            if negatives.is_empty() || positives.is_empty() {
-                continue;
-            }
-            let Some(split) =
+            let is_mixed = !negatives.is_empty() && !positives.is_empty();
+            let best = || {
                 Split::best(soil.matrix, [negatives, positives], soil.tries, seed.at(node as u64))
-            else {
+            };
+            let Some(split) = is_mixed.then(best).flatten() else {
+                let members = negatives.iter().chain(&*positives);
+                members.for_each(|member| self.leaves[member.place as usize] = node as u32);
                 continue;
             };
-            let children = self.nodes.len();
-            (self.nodes[node].split, self.nodes[node].children) = (split, children as u32);
-            self.nodes.extend([Node::default(); 2]);
-            self.shares.extend([0.5; 2]);
-            self.inner.push(node as u32);
+            let children = self.branch(node, split, [0.5; 2]);
             let [negatives, positives] =
                 [negatives, positives].map(|class| part(class, split, soil.matrix));
             waiting.push((children, [negatives.0, positives.0]));
             waiting.push((children + 1, [negatives.1, positives.1]));
-        }
-        for at in members {
-            self.leaves[at] = self.leaf(leaf, soil.matrix.row(soil.examples[at].row)) as u32;
         }
     }
 
@@ -104,16 +116,12 @@ impl Tree {
         }
     }
 
-    /// The nodes that a row passes, from `start` to a leaf.
-    fn path<'a>(&'a self, start: usize, row: Row<'a>) -> impl Iterator<Item = usize> + 'a {
-        std::iter::successors(Some(start), move |&at| {
+    /// The nodes that a row passes, from the root to a leaf.
+    fn path<'a>(&'a self, row: Row<'a>) -> impl Iterator<Item = usize> + 'a {
+        std::iter::successors(Some(0), move |&at| {
             let Node { split, children, .. } = self.nodes[at];
             (children != 0).then(|| children as usize + usize::from(split.sends_right(row)))
         })
-    }
-
-    fn leaf(&self, start: usize, row: Row) -> usize {
-        self.path(start, row).last().unwrap_or(start)
     }
 
     /// Adds the share of positives in each row's leaf to `totals`.
@@ -165,7 +173,7 @@ impl Tree {
 
     /// For each split on a row's path, its column and how it moved the share of positives.
     pub(super) fn moves<'a>(&'a self, row: Row<'a>) -> impl Iterator<Item = (usize, f32)> + 'a {
-        self.path(0, row).zip(self.path(0, row).skip(1)).map(|(parent, child)| {
+        self.path(row).zip(self.path(row).skip(1)).map(|(parent, child)| {
             (self.nodes[parent].split.column as usize, self.shares[child] - self.shares[parent])
         })
     }
@@ -173,10 +181,10 @@ impl Tree {
 
 /// Moves the examples that go left to the front, and returns both sides.
 fn part<'a>(
-    examples: &'a mut [Example],
+    examples: &'a mut [Member],
     split: Split,
     matrix: &Matrix,
-) -> (&'a mut [Example], &'a mut [Example]) {
+) -> (&'a mut [Member], &'a mut [Member]) {
     let mut left = 0;
     for at in 0..examples.len() {
         let stays = !split.sends_right(matrix.row(examples[at].row));

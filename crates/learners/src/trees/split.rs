@@ -1,13 +1,20 @@
 //! The choice of a tree's splits.
 
-use rarefind_core::{Example, Matrix, Row, Seed, Storage};
+use rarefind_core::{Matrix, Row, Seed, Storage};
 use rarefind_kernels::bits;
+
+/// An example within a node: its row, and its place among the examples.
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub(super) row: u32,
+    pub(super) place: u32,
+}
 
 /// Rows whose value in `column` is above `threshold` go right.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Split {
-    pub(super) column: u32,
-    pub(super) threshold: f32,
+pub(crate) struct Split {
+    pub(crate) column: u32,
+    pub(crate) threshold: f32,
 }
 
 impl Split {
@@ -23,7 +30,7 @@ impl Split {
     /// on the empty ones of a sparse pool.
     pub(super) fn best(
         matrix: &Matrix,
-        classes: [&[Example]; 2],
+        classes: [&[Member]; 2],
         tries: usize,
         seed: Seed,
     ) -> Option<Self> {
@@ -63,9 +70,9 @@ impl Split {
     }
 
     /// For rows so alike that the draws missed what tells them apart.
-    fn any(matrix: &Matrix, classes: [&[Example]; 2]) -> Option<Self> {
+    fn any(matrix: &Matrix, classes: [&[Member]; 2]) -> Option<Self> {
         let first = matrix.row(classes[0][0].row);
-        let mut rows = classes.into_iter().flatten().map(|example| matrix.row(example.row));
+        let mut rows = classes.into_iter().flatten().map(|member| matrix.row(member.row));
         let pair = [first, rows.find(|&other| other != first)?];
         let mut found = None;
         for row in pair {
@@ -75,8 +82,8 @@ impl Split {
     }
 
     /// Growing a tree is mostly this, so a dense pool is read without going through its rows.
-    fn count_right(self, matrix: &Matrix, examples: &[Example]) -> usize {
-        let rows = examples.iter().map(|example| example.row);
+    fn count_right(self, matrix: &Matrix, members: &[Member]) -> usize {
+        let rows = members.iter().map(|member| member.row);
         let Storage::Dense(values) = matrix.storage() else {
             return rows.filter(|&row| self.sends_right(matrix.row(row))).count();
         };
@@ -84,7 +91,7 @@ impl Split {
         rows.filter(|&row| column[row as usize * width] > self.threshold).count()
     }
 
-    fn impurity(self, matrix: &Matrix, classes: [&[Example]; 2]) -> f32 {
+    fn impurity(self, matrix: &Matrix, classes: [&[Member]; 2]) -> f32 {
         let right = classes.map(|class| self.count_right(matrix, class) as f32);
         let left = [0, 1].map(|class| classes[class].len() as f32 - right[class]);
         [left, right].iter().map(|[a, b]| a * b / (a + b)).sum()
