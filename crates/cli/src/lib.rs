@@ -6,6 +6,7 @@
 mod experiment;
 mod inspect;
 mod list;
+mod memory;
 mod output;
 mod project;
 mod reading;
@@ -81,6 +82,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 fn execute(Cli { command, global }: Cli) -> Result<()> {
+    memory::keep_freed_buffers();
     global.plugins.iter().try_for_each(rarefind_core::plugin::load)?;
     let threads = global.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| match command {

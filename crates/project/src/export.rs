@@ -5,6 +5,7 @@ use crate::refused::{refused, require};
 use crate::state::State;
 use crate::{Decision, Project, Standing};
 use anyhow::Result;
+use rarefind_core::{Predictions, Session};
 use rarefind_formats::{
     ExtraColumn, ReadOptions, Records, Role, Sheet, read_sheet, write_records, write_rows,
 };
@@ -72,7 +73,7 @@ impl Project {
         let pool = build_pool(&self.state.settings, records.dataset()?.table, own)?;
         let rows: Vec<u32> = (own as u32..records.len() as u32).collect();
         let mut session = Follower::start(&self.state, pool)?.session;
-        let (scores, ranks) = (session.probabilities(&rows)?, ranks(&session.decisions(&rows)?));
+        let (scores, ranks) = scores_and_ranks(&mut session, &rows)?;
         let predict = |at: usize| Prediction {
             row: at as u32,
             score: scores[at],
@@ -121,10 +122,7 @@ impl Project {
         self.catch_up()?;
         let rows: Vec<u32> = (0..self.state.rows.len() as u32).collect();
         // The decisions must get out even where the strategy no longer runs.
-        let scored = rarefind_core::plugin::catch(|| {
-            let session = self.session()?;
-            Ok((session.probabilities(&rows)?, ranks(&session.decisions(&rows)?)))
-        });
+        let scored = rarefind_core::plugin::catch(|| scores_and_ranks(self.session()?, &rows));
         let unscored = scored.as_ref().err().map(|fault| format!("{fault:#}"));
         let (scores, ranks) = scored.unwrap_or_default();
 
@@ -166,13 +164,15 @@ fn or_empty(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-/// Each value's place from the highest, from 1. Probabilities would tie where they round to 0 or 1.
-fn ranks(decisions: &[f32]) -> Vec<usize> {
+/// Each row's probability, and its place from the highest, from 1. That goes by the decision values,
+/// as probabilities tie where they round to 0 or 1.
+fn scores_and_ranks(session: &mut Session, rows: &[u32]) -> Result<(Vec<f32>, Vec<usize>)> {
+    let Predictions { decisions, probabilities } = session.predictions(rows)?;
     let mut order: Vec<usize> = (0..decisions.len()).collect();
     order.sort_by(|&a, &b| decisions[b].total_cmp(&decisions[a]));
     let mut ranks = vec![0; order.len()];
     order.into_iter().zip(1..).for_each(|(at, rank)| ranks[at] = rank);
-    ranks
+    Ok((probabilities, ranks))
 }
 
 /// A row's notes, each under its author's name if there are several.

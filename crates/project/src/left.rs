@@ -1,6 +1,6 @@
 //! How many positives are still to be found. It needs no model.
 
-use rarefind_core::{Draws, Kind, Spec, libm, positives};
+use rarefind_core::{Draws, Kind, Spec, first_passing, libm, positives};
 use serde::Serialize;
 
 /// With fewer draws or positives than these, a curve has no shape to extend.
@@ -37,12 +37,7 @@ fn at_most(draws: &Draws) -> usize {
         let rule = Spec::parse(Kind::Stopper, &rule.into()).ok();
         rule.and_then(|rule| rule.stopper().ok()).is_some_and(|rule| rule.stops(draws))
     };
-    let (mut low, mut high) = (0, draws.unseen);
-    while low < high {
-        let middle = low.midpoint(high);
-        if rules_out_more(middle) { high = middle } else { low = middle + 1 }
-    }
-    high
+    first_passing(0..draws.unseen, rules_out_more)
 }
 
 /// Extends the found curve: each doubling of the draws finds a fixed share of what the last found.

@@ -10,6 +10,7 @@
 mod agreement;
 mod batch;
 mod cache;
+mod cells;
 mod configure;
 mod decision;
 mod draft;

@@ -4,7 +4,7 @@ use crate::engine::Engine;
 use crate::event::{Entry, Event};
 use crate::refused::{Refused, checked_name};
 use crate::state::State;
-use crate::store::{Store, said_once};
+use crate::store::{Store, damaged_entry, said_once};
 use anyhow::{Context, Result, ensure};
 use rarefind_formats::Records;
 use std::path::{Path, PathBuf};
@@ -63,8 +63,7 @@ impl Project {
         for entry in self.store.entries_after(self.state.last)? {
             let id = entry.id;
             let applied = self.check_size(&entry).and_then(|()| self.state.apply(entry));
-            applied
-                .map_err(|fault| anyhow::anyhow!("entry {id} of the log is damaged: {fault}"))?;
+            applied.map_err(|fault| anyhow::anyhow!("{}: {fault}", damaged_entry(id)))?;
         }
         Ok(())
     }

@@ -126,12 +126,27 @@ impl Project {
                 note,
                 tags,
                 remarks: others,
-                proposal: proposal(state, shown),
+                proposal: self.proposal(shown)?,
                 duplicate_of: state.rows[row as usize].duplicate_of,
                 duplicates: state.duplicates_of(row).collect(),
             })
         };
         rows.iter().enumerate().map(show).collect()
+    }
+
+    fn proposal(&self, row: u32) -> Result<Option<Proposal>> {
+        let first = self.state.proposal(row).or_else(|| self.state.holders(row).next()?.first);
+        let Some(offer) = first.map(|first| &self.state.offers[first]) else { return Ok(None) };
+        Ok(Some(match &offer.cause {
+            Cause::Strategy(picked) => Proposal {
+                strategy: picked.strategy.clone(),
+                arm: picked.arm_name.clone(),
+                audit: false,
+                probability: picked.prediction,
+                reasons: self.store.reasons(offer.id)?,
+            },
+            _ => Proposal { audit: true, ..Proposal::default() },
+        }))
     }
 }
 
@@ -161,18 +176,4 @@ fn fields(records: &Records, at: usize, unusual: impl Fn(&str) -> Option<Unusual
         unusual: unusual(&column.name),
     };
     rest.map(field).collect()
-}
-
-fn proposal(state: &State, row: u32) -> Option<Proposal> {
-    let first = state.proposal(row).or_else(|| state.holders(row).next()?.first)?;
-    Some(match &state.offers[first].cause {
-        Cause::Strategy(picked) => Proposal {
-            strategy: picked.strategy.clone(),
-            arm: picked.arm_name.clone(),
-            audit: false,
-            probability: picked.prediction,
-            reasons: picked.reasons.clone(),
-        },
-        _ => Proposal { audit: true, ..Proposal::default() },
-    })
 }

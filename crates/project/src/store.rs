@@ -4,8 +4,9 @@
 //! decision at all times, so a copy of it is a whole backup, and it opens on a full or read-only
 //! disk.
 
-use crate::FORMAT;
+use crate::cells::Cells;
 use crate::event::{Entry, Event};
+use crate::{FORMAT, Reason};
 use anyhow::{Context, Result, bail, ensure};
 use rarefind_formats::{Records, Schema, decode_vectors, encode_vectors};
 use rusqlite::config::DbConfig;
@@ -95,7 +96,7 @@ impl Store {
             .0
             .prepare_cached(insert)?
             .query_row(params![reviewer, request, text], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        Ok(Entry { id, at, reviewer: reviewer.to_owned(), event: serde_json::from_str(&text)? })
+        Ok(Entry { id, at, reviewer: reviewer.to_owned(), event: Event::parse(&text)? })
     }
 
     pub fn entries_after(&self, id: i64) -> Result<Vec<Entry>> {
@@ -111,11 +112,18 @@ impl Store {
         let mut statement = self.0.prepare_cached(query)?;
         let entries = statement.query_and_then([value], |row| {
             let id = row.get(0)?;
-            let event = serde_json::from_str(row.get_ref(3)?.as_str()?)
-                .with_context(|| format!("entry {id} of the log is damaged"))?;
+            let event =
+                Event::parse(row.get_ref(3)?.as_str()?).with_context(|| damaged_entry(id))?;
             Ok(Entry { id, at: row.get(1)?, reviewer: row.get(2)?, event })
         })?;
         entries.collect()
+    }
+
+    /// The reasons that a strategy gave with an offer.
+    pub fn reasons(&self, offer: i64) -> Result<Vec<Reason>> {
+        let query = "SELECT event -> '$.cause.reasons' FROM log WHERE id = ?";
+        let text: String = self.0.prepare_cached(query)?.query_row([offer], |row| row.get(0))?;
+        serde_json::from_str(&text).with_context(|| damaged_entry(offer))
     }
 
     /// The time a day ago, as the log writes times.
@@ -156,18 +164,25 @@ impl Store {
     /// Some records, numbered from 0 in the order given, without their vectors.
     pub fn select(&self, schema: &Schema, rows: &[u32]) -> Result<Records> {
         let mut select = self.0.prepare_cached("SELECT cells FROM records WHERE row = ?")?;
-        let cells = rows.iter().map(|row| {
+        let mut cells = Cells::new(schema);
+        for &row in rows {
             let text: Option<String> = select.query_row([row], |row| row.get(0)).optional()?;
-            Ok(serde_json::from_str(&text.with_context(|| format!("row {row} is missing"))?)?)
-        });
-        gather(schema, cells)
+            let text = text.with_context(|| format!("row {row} is missing"))?;
+            cells.push(&text).with_context(|| damaged(row))?;
+        }
+        cells.into_records()
     }
 
     /// The first `count` records. Another writer may have added more.
     pub fn records(&self, schema: &Schema, count: usize) -> Result<Records> {
-        let mut select = self.0.prepare("SELECT cells FROM records WHERE row < ? ORDER BY row")?;
-        let parse = |row: &rusqlite::Row| Ok(serde_json::from_str(row.get_ref(0)?.as_str()?)?);
-        let records = gather(schema, select.query_and_then([count as u32], parse)?)?;
+        let query = "SELECT cells, row FROM records WHERE row < ? ORDER BY row";
+        let (mut select, mut cells) = (self.0.prepare(query)?, Cells::new(schema));
+        let mut stored = select.query([count as u32])?;
+        while let Some(record) = stored.next()? {
+            let row = record.get(1)?;
+            cells.push(record.get_ref(0)?.as_str()?).with_context(|| damaged(row))?;
+        }
+        let records = cells.into_records()?;
         ensure!(records.len() == count, "some of the records are missing");
 
         let mut bytes = Vec::new();
@@ -187,12 +202,12 @@ impl Store {
     }
 }
 
-/// Holds one row at a time, and ends at the first fault.
-fn gather(schema: &Schema, rows: impl Iterator<Item = Result<Vec<String>>>) -> Result<Records> {
-    let mut outcome = Ok(());
-    let rows = rows.map_while(|row| row.map_err(|fault| outcome = Err(fault)).ok());
-    let records = Records::from_rows(schema.clone(), rows);
-    outcome.and(records).context("the stored records cannot be read")
+pub(crate) fn damaged_entry(id: i64) -> String {
+    format!("entry {id} of the log is damaged")
+}
+
+fn damaged(row: u32) -> String {
+    format!("the stored record of row {row} cannot be read")
 }
 
 /// SQLite's errors give their own message again as their cause.

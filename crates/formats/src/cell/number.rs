@@ -1,5 +1,6 @@
 //! Numbers as programs, spreadsheets and people write them.
 
+use super::short::whole_number;
 use crate::DecimalMark;
 use unicode_normalization::UnicodeNormalization;
 
@@ -16,7 +17,7 @@ pub(crate) fn parse_number(cell: &str, mark: DecimalMark) -> Option<f64> {
 
 #[inline]
 fn plain(cell: &str) -> Option<f64> {
-    fast_float2::parse(cell).ok().filter(|value: &f64| !value.is_nan())
+    whole_number(cell.as_bytes()).filter(|value| !value.is_nan())
 }
 
 /// Reads grouped digits, a currency or per cent sign, and the ways of writing a minus.

@@ -49,8 +49,7 @@ impl<'a> PlainRows<'a> {
             let rest = &bytes[at..];
             let length = match (slot, rest) {
                 (Some(_), [first, ..]) if *first == end => 0,
-                // It may be a code such as 007.
-                (Some(_), [b'0', b'0'..=b'9', ..]) => return None,
+                (Some(_), &[first, second, ..]) if may_be_code([first, second]) => return None,
                 (Some((slot, scalar)), _) => {
                     let (value, length) = leading_number(rest)?;
                     let value = (value - scalar.offset) as f32;
@@ -71,4 +70,11 @@ impl<'a> PlainRows<'a> {
         }
         has_number.then_some(at)
     }
+}
+
+/// Whether a cell starts as 007 does. It is one comparison, as a branch on the first digit alone
+/// would often be mispredicted.
+#[inline(always)]
+fn may_be_code(start: [u8; 2]) -> bool {
+    (u16::from_be_bytes(*b"00")..=u16::from_be_bytes(*b"09")).contains(&u16::from_be_bytes(start))
 }

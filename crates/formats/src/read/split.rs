@@ -16,14 +16,15 @@ pub(super) struct Splitter<'a> {
     pub rest: &'a str,
     pub line: u32,
     separator: u8,
-    quoted: Reader,
+    /// Made when a cell first has a quote inside, as that takes as long as splitting many lines.
+    quoted: Option<Reader>,
     unquoted: Vec<u8>,
 }
 
 impl<'a> Splitter<'a> {
     pub fn new(block: &'a Block, separator: u8) -> Self {
-        let quoted = ReaderBuilder::new().delimiter(separator).build();
-        Self { rest: &block.text, line: block.first_line, separator, quoted, unquoted: Vec::new() }
+        let (rest, line) = (&block.text, block.first_line);
+        Self { rest, line, separator, quoted: None, unquoted: Vec::new() }
     }
 
     /// Fills `cells` with the next whole record, and returns the line on which it starts.
@@ -78,8 +79,10 @@ impl<'a> Splitter<'a> {
         if self.unquoted.len() < text.len() {
             self.unquoted = vec![0; text.len()];
         }
-        self.quoted.reset();
-        let (result, read, written) = self.quoted.read_field(text.as_bytes(), &mut self.unquoted);
+        let build = || ReaderBuilder::new().delimiter(self.separator).build();
+        let quoted = self.quoted.get_or_insert_with(build);
+        quoted.reset();
+        let (result, read, written) = quoted.read_field(text.as_bytes(), &mut self.unquoted);
         if !matches!(result, ReadFieldResult::Field { .. }) {
             return Ok(None);
         }

@@ -128,7 +128,7 @@ impl Text {
         mut self,
         mut visit: impl FnMut(Vec<Block>) -> Result<()> + Send,
     ) -> Result<()> {
-        let size = 2 * rayon::current_num_threads().min(8) - 1;
+        let size = 4 * rayon::current_num_threads().min(4);
         let mut next_batch = || {
             std::iter::from_fn(|| self.next_block().transpose())
                 .take(size)

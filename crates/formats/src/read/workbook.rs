@@ -2,7 +2,7 @@
 
 use super::Reading;
 use super::header::{self, GridRow};
-use crate::cell::listed;
+use crate::cell::{listed, spell_number};
 use crate::{Sheet, limits};
 use anyhow::{Context, Result, bail, ensure};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
@@ -86,14 +86,15 @@ fn read_sheet(workbook: &mut Workbook, name: &str, size: u64, reading: &Reading)
         limits::check_unpacked(size, bytes)?;
         limits::check_columns(place as usize)?;
         if number.saturating_add(1) != line {
-            grid.push(std::mem::take(&mut row), line)?;
+            grid.push(&mut row, line)?;
+            row.clear();
             line = number.saturating_add(1);
         }
         if !text.trim().is_empty() {
             row.push((place as usize, text));
         }
     }
-    grid.push(row, line)?;
+    grid.push(&mut row, line)?;
     let mut sheet = match grid.sheet {
         Some(sheet) => sheet,
         None => grid.start()?,
@@ -110,13 +111,13 @@ struct Grid<'a> {
 }
 
 impl Grid<'_> {
-    fn push(&mut self, fields: Vec<(usize, String)>, line: u32) -> Result<()> {
+    fn push(&mut self, fields: &mut Vec<(usize, String)>, line: u32) -> Result<()> {
         let Some(width) = fields.iter().map(|field| field.0 + 1).max() else { return Ok(()) };
         if let Some(sheet) = &mut self.sheet {
-            return Self::add(sheet, &fields, line, self.reading);
+            return Self::add(sheet, fields, line, self.reading);
         }
         let mut cells = vec![String::new(); width];
-        fields.into_iter().for_each(|(place, text)| cells[place] = text);
+        fields.drain(..).for_each(|(place, text)| cells[place] = text);
         let follows_gap = self.first_rows.last().is_some_and(|above| line.abs_diff(above.line) > 1);
         self.first_rows.push(GridRow { line, cells, follows_gap });
         if header::is_enough(&self.first_rows) {
@@ -146,11 +147,18 @@ impl Grid<'_> {
     }
 }
 
+/// With no exponent, so that a long identifier keeps its look.
+fn in_full(number: f64) -> String {
+    let mut text = String::new();
+    spell_number(number, &mut text);
+    if text.contains('e') { number.to_string() } else { text }
+}
+
 fn text_of(value: &DataRef) -> String {
     match value {
         DataRef::Empty => String::new(),
         DataRef::Int(number) => number.to_string(),
-        DataRef::Float(number) => number.to_string(),
+        DataRef::Float(number) => in_full(*number),
         DataRef::Bool(truth) => truth.to_string(),
         DataRef::SharedString(text) => (*text).to_owned(),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {

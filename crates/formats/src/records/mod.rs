@@ -122,24 +122,16 @@ impl Records {
         Ok(records)
     }
 
-    /// Rebuilds stored records. A row that is shorter than the schema ends in empty cells.
-    pub fn from_rows<S: AsRef<str>>(
-        schema: Schema,
-        rows: impl IntoIterator<Item = impl IntoIterator<Item = S>>,
-    ) -> Result<Self> {
+    /// Rebuilds `count` stored records from the cells of each column of their schema.
+    pub fn from_stored(schema: Schema, cells: Vec<Strings>, count: usize) -> Result<Self> {
         ensure!(
             schema.version <= Schema::VERSION,
             "a later version of rarefind stored these records"
         );
-        let (mut cells, mut count) = (vec![Strings::default(); schema.columns.len()], 0);
-        for row in rows {
-            let mut row = row.into_iter();
-            cells
-                .iter_mut()
-                .for_each(|column| column.push(row.next().as_ref().map_or("", S::as_ref)));
-            ensure!(row.next().is_none(), "record {count} has more cells than there are columns");
-            count += 1;
-        }
+        ensure!(
+            cells.len() == schema.columns.len() && cells.iter().all(|it| it.len() == count),
+            "the cells do not fit the columns"
+        );
         Ok(Self {
             schema,
             cells: cells.into_iter().map(Arc::new).collect(),

@@ -167,7 +167,8 @@ fn stored_records_give_the_same_dataset() {
         "classes":{"two":{"positive":"m","negative":"b"}},"only_vectors":false}"#;
     let schema = serde_json::from_str(stored).unwrap();
     assert_eq!(*read.schema(), schema);
-    let rebuilt = Records::from_rows(schema, cells(&read)).unwrap().dataset().unwrap();
+    let cells = read.cells.iter().map(|cells| (**cells).clone()).collect();
+    let rebuilt = Records::from_stored(schema, cells, 3).unwrap().dataset().unwrap();
     assert_eq!(numbers(&rebuilt), [[1.5, 0.0], [2.5, 2.0], [3.0, 1.0]]);
     assert_eq!(rebuilt.labels, [NO, YES, NO]);
 }

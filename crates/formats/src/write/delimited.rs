@@ -6,7 +6,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use std::io::Write;
 
-pub(super) fn write(export: &Export, separator: u8, out: &mut impl Write) -> Result<()> {
+pub(super) fn write(export: &Export, separator: u8, out: &mut (impl Write + Send)) -> Result<()> {
     // Excel needs the byte order mark to read UTF-8, and some scripts trip on it, so it is written
     // only where it changes anything.
     let is_ascii = |column: &super::Written| {

@@ -78,6 +78,24 @@ fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>)
     Ok(())
 }
 
+/// Makes a few parts at once, while the few before them are written.
+fn in_order<T: Send>(
+    parts: &[Range<usize>],
+    at_once: usize,
+    make: impl Fn(Range<usize>) -> Result<T> + Sync,
+    mut write: impl FnMut(T) -> Result<()> + Send,
+) -> Result<()> {
+    let mut made = Vec::new();
+    for parts in parts.chunks(at_once).chain([&[][..]]) {
+        let (written, next) = rayon::join(
+            || made.drain(..).try_for_each(&mut write),
+            || parts.par_iter().cloned().map(&make).collect::<Result<_>>(),
+        );
+        made = written.and(next)?;
+    }
+    Ok(())
+}
+
 /// What is to be written.
 struct Export<'a> {
     rows: usize,
@@ -140,17 +158,16 @@ impl<'a> Export<'a> {
     /// Writes the records in order, while threads spell some thousands of cells each.
     fn write_in_parts(
         &self,
-        out: &mut impl Write,
-        spell: impl Fn(Range<usize>) -> Result<Vec<u8>> + Sync + Send,
+        out: &mut (impl Write + Send),
+        spell: impl Fn(Range<usize>) -> Result<Vec<u8>> + Sync,
     ) -> Result<()> {
         let size = (8192 / self.columns.len().max(1)).clamp(1, 256);
-        let parts: Vec<_> =
-            (0..self.rows).step_by(size).map(|at| at..self.rows.min(at + size)).collect();
-        for parts in parts.chunks(4 * rayon::current_num_threads()) {
-            let spelt: Vec<_> = parts.par_iter().cloned().map(&spell).collect::<Result<_>>()?;
-            spelt.iter().try_for_each(|bytes| out.write_all(bytes))?;
-        }
-        Ok(())
+        let at_once = 4 * rayon::current_num_threads();
+        in_order(&self.parts(size), at_once, spell, |bytes| Ok(out.write_all(&bytes)?))
+    }
+
+    fn parts(&self, size: usize) -> Vec<Range<usize>> {
+        (0..self.rows).step_by(size).map(|at| at..self.rows.min(at + size)).collect()
     }
 
     fn new(records: &'a Records, rows: &'a [u32], extra: &'a [ExtraColumn]) -> Result<Self> {

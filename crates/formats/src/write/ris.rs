@@ -16,7 +16,7 @@ const HEADINGS: &[(&str, &[&str])] = &[
     ("url", &["link"]),
 ];
 
-pub(super) fn write(export: &Export, out: &mut impl Write) -> Result<()> {
+pub(super) fn write(export: &Export, out: &mut (impl Write + Send)) -> Result<()> {
     let tags: Vec<Option<(&str, &str)>> = export.columns.iter().map(tag_of).collect();
     export.write_in_parts(out, |rows| {
         let mut bytes = Vec::new();

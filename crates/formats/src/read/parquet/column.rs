@@ -4,7 +4,7 @@ use super::spell;
 use crate::cell::{Scalar, spell_number};
 use crate::limits;
 use crate::read::Bytes;
-use crate::streamed::{List, NeedsText, convert, narrowed};
+use crate::streamed::{List, NeedsText, convert};
 use anyhow::{Context, Result, ensure};
 use parquet::basic::{ConvertedType, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
@@ -14,6 +14,7 @@ use parquet::schema::types::ColumnDescriptor;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 const BATCH: usize = 1024;
+const UNEVEN: &str = "its columns differ in length";
 const DAMAGED: &str = "a column is damaged";
 
 /// Counts the bytes that come out of a file. Many cells can point to one string in a dictionary.
@@ -27,12 +28,17 @@ impl<'a> Budget<'a> {
         Self { file, spent: AtomicU64::new(0) }
     }
 
+    /// Lets go of the file's pages.
+    pub fn release(&self) {
+        self.file.release();
+    }
+
     fn spend(&self, bytes: usize) -> Result<()> {
         const RELEASE_EVERY: u64 = 1 << 20;
         let before = self.spent.fetch_add(bytes as u64, Ordering::Relaxed);
         let after = before + bytes as u64;
         if before / RELEASE_EVERY != after / RELEASE_EVERY {
-            self.file.release();
+            self.release();
         }
         limits::check_unpacked(self.file.len() as u64, after)
     }
@@ -118,23 +124,20 @@ impl<'a> Chunk<'a> {
         };
         let is_direct = is_bare && leaf.max_rep_level() == 0 && scalar.is_plain();
         let (mut values, mut first_nan) = (Vec::with_capacity(column.rows), None);
-        let push = |value: Option<f64>| {
-            values.push(narrowed(scalar, value.unwrap_or(f64::NAN))?);
-            Ok(())
-        };
+        let (out, offset) = (&mut values, scalar.offset);
         match self.reader {
             ColumnReader::DoubleColumnReader(reader) if is_direct => {
-                column.numbers(reader, |&value| value, push)
+                column.numbers(reader, |&value| value - offset, out)
             }
             // Past an offset, a float and its shortest spelling differ.
-            ColumnReader::FloatColumnReader(reader) if is_direct && scalar.offset == 0.0 => {
-                column.numbers(reader, |&value| value.into(), push)
+            ColumnReader::FloatColumnReader(reader) if is_direct && offset == 0.0 => {
+                column.numbers(reader, |&value| value.into(), out)
             }
             ColumnReader::Int32ColumnReader(reader) if is_direct => {
-                column.numbers(reader, |&value| value.into(), push)
+                column.numbers(reader, |&value| f64::from(value) - offset, out)
             }
             ColumnReader::Int64ColumnReader(reader) if is_direct => {
-                column.numbers(reader, |&value| value as f64, push)
+                column.numbers(reader, |&value| value as f64 - offset, out)
             }
             _ => self.for_each_cell(|cell| {
                 values.push(convert(scalar, cell, values.len(), &mut first_nan)?);
@@ -174,7 +177,7 @@ impl Column<'_> {
                 Some(&mut repeated),
                 &mut values,
             )?;
-            ensure!(levels > 0, "its columns differ in length");
+            ensure!(levels > 0, UNEVEN);
             let (mut start, mut end, mut bytes) = (0, 0, 0);
             for level in 0..levels {
                 end += usize::from(defined.get(level).is_none_or(|&depth| depth == deepest));
@@ -191,7 +194,7 @@ impl Column<'_> {
             repeated.clear();
             values.clear();
         }
-        self.budget.file.release();
+        self.budget.release();
         Ok(())
     }
 
@@ -219,13 +222,30 @@ impl Column<'_> {
         })
     }
 
+    /// For a column that is no list. A null becomes NaN.
     fn numbers<T: DataType>(
         &self,
-        reader: ColumnReaderImpl<T>,
+        mut reader: ColumnReaderImpl<T>,
         widen: impl Fn(&T::T) -> f64,
-        mut visit: impl FnMut(Option<f64>) -> Result<()>,
+        out: &mut Vec<f32>,
     ) -> Result<()> {
-        self.records(reader, |values| visit(values.first().map(&widen)).map(|()| 1))
+        let (mut defined, mut values) = (Vec::new(), Vec::new());
+        while out.len() < self.rows {
+            let wanted = (self.rows - out.len()).min(BATCH);
+            let (rows, ..) = reader.read_records(wanted, Some(&mut defined), None, &mut values)?;
+            ensure!(rows > 0, UNEVEN);
+            let mut present = values.iter().map(|value| widen(value) as f32);
+            if values.len() == rows {
+                out.extend(present);
+            } else {
+                let next = |depth| (depth == self.leaf.max_def_level()).then(|| present.next())?;
+                out.extend(defined.iter().copied().map(next).map(|it| it.unwrap_or(f32::NAN)));
+            }
+            defined.clear();
+            values.clear();
+        }
+        ensure!(!out.iter().fold(false, |any, value| any | value.is_infinite()), NeedsText);
+        self.budget.spend(self.rows)
     }
 
     fn vectors<T: DataType>(

@@ -12,6 +12,9 @@ use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 use rayon::prelude::*;
 
+/// The rows that are filled in together, and stay in the cache meanwhile.
+const TILE: usize = 128;
+
 pub(super) fn read(bytes: &Bytes, reading: &Reading) -> Result<Sheet> {
     let file = SerializedFileReader::new(bytes::Bytes::from_owner(bytes.clone()))
         .context("the Parquet file is damaged or cut short")?;
@@ -77,19 +80,23 @@ fn add_rows(
 
     let slots = streamed.slots.iter().enumerate();
     let slots: Vec<_> = slots.filter_map(|(place, slot)| Some((place, slot.as_ref()?))).collect();
-    streamed.values.resize((first + rows) * streamed.width, 0.0);
+    let added = rayon::iter::repeat_n(0.0, rows * streamed.width);
+    streamed.values.par_extend(added);
     // Sixteen values of a row fill a cache line, if the columns are short enough to hold so many.
     for slots in slots.chunks(((4 << 20) / rows).clamp(2, 16)) {
         let read = slots.par_iter().map(|(place, (_, scalar))| chunk(*place)?.scalars(scalar));
         let columns = read.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
         let nans = columns.iter().filter_map(|(_, nan)| Some(first + (*nan)?));
         streamed.first_nan = nans.chain(streamed.first_nan).min();
-        let new = streamed.values[first * streamed.width..].par_chunks_mut(streamed.width);
-        new.enumerate().for_each(|(row, values)| {
+        let width = streamed.width;
+        let tiles = streamed.values[first * width..].par_chunks_mut(TILE * width);
+        tiles.enumerate().for_each(|(tile, values)| {
             for ((_, (slot, _)), (column, _)) in slots.iter().zip(&columns) {
-                values[*slot] = column[row];
+                let rows = values.chunks_exact_mut(width).zip(&column[tile * TILE..]);
+                rows.for_each(|(row, value)| row[*slot] = *value);
             }
         });
+        budget.release();
     }
     sheet.rows += rows;
     Ok(())
