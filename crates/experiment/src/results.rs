@@ -64,8 +64,11 @@ impl Simulation {
             _ => &[Wss95, RecallAt(10), Queries],
         };
         let mut measures = [&[self.headline()], others].concat();
-        if self.protocol.stop.is_some() && self.headline() != WorkSaved {
-            measures.extend([WorkSaved, Missed, Stopped]);
+        match (&self.protocol.stop, self.headline()) {
+            (None, _) | (_, WorkSaved) => {}
+            // Learning is not meant to go through the pool, or to find its positives.
+            (_, Area(_)) => measures.extend([Queries, Stopped]),
+            _ => measures.extend([WorkSaved, Missed, Stopped]),
         }
         measures.retain(|&measure| self.cells.iter().any(|cell| cell.estimate(measure).is_some()));
         measures
