@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -44,7 +44,10 @@ def data_file(name: str) -> Path | None:
 def rarefind(*arguments: object, threads: int = 1) -> Any:
     """Runs one command and returns its JSON."""
     command = [os.environ["RAREFIND_BIN"], *map(str, arguments), "--json", f"--threads={threads}"]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    done = subprocess.run(command, check=False, capture_output=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr.decode())
+    return json.loads(done.stdout)
 
 
 def seconds(work: Callable[[], object], tries: int = 1, threads: int = 1) -> float:
@@ -56,3 +59,21 @@ def seconds(work: Callable[[], object], tries: int = 1, threads: int = 1) -> flo
             work()
             times.append(time.perf_counter() - start)
     return min(times)
+
+
+def best_seconds(work: Callable[[], object], threads: int = 1) -> float:
+    """The same, with more tries for short work, which a library's first use may have slowed."""
+    first = seconds(work, 1, threads)
+    return min(first, seconds(work, 4, threads)) if first < 1 else first
+
+
+def grown(small: Iterable[Timing], large: Iterable[Timing]) -> Iterator[Growth]:
+    """Pairs the timings of the same work on two inputs."""
+    for first, second in zip(list(small), large, strict=True):
+        theirs = (first.peer_seconds, second.peer_seconds) if first.peer else ()
+        yield Growth(first.work, (first.our_seconds, second.our_seconds), first.peer, theirs)
+
+
+def alone(work: str, our_seconds: float) -> Timing:
+    """Work that no peer does, for `grown` to pair."""
+    return Timing(work, "", 0.0, our_seconds)

@@ -1,30 +1,35 @@
-"""From a key press in Chromium to the frame that shows the next record, on 100,000 abstracts.
+"""The page in Chromium, on 2,000 and on 100,000 abstracts, a tenth of them decided on.
 
-That covers the decision's way to disk and the refit. The peer's time is ASReview's refit and
-ranking alone, with its features already in memory and no server, database or browser.
+A key press runs until the frame that shows the next record, and covers the decision's way to disk
+and the refit. "The server's part" is the same request with no browser. The peer's time is
+ASReview's refit and ranking alone, with its features in memory and no server, database or browser.
 """
 
-import random
+import itertools
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import asreview
 import numpy as np
-import pandas as pd
+import pools
 from asreview.models.models import get_ai_config
-from harness import Timing, data_file, rarefind, seconds
-from playwright.sync_api import sync_playwright
+from harness import Growth, Timing, alone, best_seconds, grown, rarefind, seconds
+from playwright.sync_api import Page, sync_playwright
+
+from .project import BATCHES, SIZES, screen, write_pool
 
 sys.path.append(str(Path(__file__).parents[3] / "tests" / "page"))
 from driver import Server, chromium, shown_row
 
-ROWS = 100_000
 PRESSES = 1000
-SOUGHT = "bannach-brown-2019"
-OTHERS = ["kitchenham-2010", "cohen-ace-inhibitors", "cohen-opioids"]
-KEYWORDS = {"include": ["depress*", "rat", "mice", "animal model*"], "exclude": ["patient*"]}
+REQUESTS = 100
+PEER = "ASReview, refit only"
+KEYWORDS = {"include": ["ab*", "cd", "efg*"], "exclude": ["xy*"]}
 
 # A message posted from an animation frame arrives once that frame is painted.
 STOPWATCH = """() => {
@@ -41,74 +46,70 @@ STOPWATCH = """() => {
 }"""
 
 
-def generate(paths: list[Path]) -> pd.DataFrame:
-    """Each record is a real one with half of its sentences taken from others of its class."""
-    pools = [pd.read_csv(path).dropna() for path in paths]
-    works = pd.concat([pools[0], *(pool.assign(label=0) for pool in pools[1:])])
-    classes = [
-        [(it.title, it.abstract.split(". ")) for it in works[works["label"] == label].itertuples()]
-        for label in (0, 1)
-    ]
-    dice = random.Random(0)
+def their_refit(pool: Any) -> float:
+    cycle = asreview.ActiveLearningCycle.from_meta(get_ai_config("elas_u4")["value"])
+    features, known = cycle.transform(pool), len(pool) // 10
 
-    def record(row: int) -> tuple[str, str, int]:
-        label = int(row % 50 == 0)
-        title, sentences = dice.choice(classes[label])
-        mixed = (dice.choice([it, dice.choice(dice.choice(classes[label])[1])]) for it in sentences)
-        return f"{title} {row}", ". ".join(mixed), label
+    def refit() -> None:
+        cycle.fit(features[:known], pool["label"][:known].to_numpy())
+        cycle.rank(features)
 
-    return pd.DataFrame(map(record, range(ROWS)), columns=["title", "abstract", "label"])
+    return best_seconds(refit, threads=2)
 
 
-def press_keys(project: Path, labels: list[int], known: list[int]) -> list[float]:
-    """The seconds that each press took. The rows that it labels are added to `known`."""
+def requests(server: Server, row: int, labels: Any) -> Iterator[float]:
+    """The seconds that each decision took."""
+    for request in itertools.count():
+        start = time.perf_counter()
+        edit = {"row": row, "choice": ("no", "yes")[labels[row]]}
+        row = server.post("decide", reviewer="me", request=str(request), edit=edit)["record"]["row"]
+        yield time.perf_counter() - start
+
+
+def presses(page: Page, labels: Any) -> Iterator[float]:
+    """The seconds that each key press took."""
+    row = shown_row(page)
+    page.evaluate(STOPWATCH)
+    while True:
+        page.keyboard.press("ny"[labels[row]])
+        milliseconds, row = page.evaluate("window.lap")
+        yield milliseconds / 1000
+
+
+def serving(project: Path, page: Page, pool: Any) -> Iterator[Timing]:
+    labels, theirs = list(pool["label"]), their_refit(pool)
+    start = time.perf_counter()
     server = Server(project, "--reviewer=me")
     try:
+        page.goto(server.url)
+        row = shown_row(page)
+        yield alone("From `serve` to the first record", time.perf_counter() - start)
+        times = list(itertools.islice(requests(server, row, labels), REQUESTS))
+        yield Timing("The server's part of a key press", PEER, theirs, float(np.median(times)))
+
         server.post("configure", reviewer="me", options={"keywords": KEYWORDS})
-        with sync_playwright() as playwright:
-            page = chromium(playwright).new_page()
-            page.goto(server.url)
-            row, times = shown_row(page), []
-            page.evaluate(STOPWATCH)
-            for _ in range(PRESSES):
-                page.keyboard.press("ny"[labels[row]])
-                known.append(row)
-                milliseconds, row = page.evaluate("window.lap")
-                times.append(milliseconds / 1000)
-            return times
+        page.reload()
+        times = list(itertools.islice(presses(page, labels), PRESSES))
+        for name, share in (("median", 50), ("99th percentile", 99)):
+            yield Timing(f"A key press, {name}", PEER, theirs, float(np.percentile(times, share)))
+        words = {"words": max(pool["title"][0].split(), key=len)}
+        search = partial(server.post, "search", reviewer="me", search=words)
+        yield alone("A search, after the first", best_seconds(search))
+        for what, name in ("The progress", "state"), ("The methods summary", "methods"):
+            path = f"/api/{name}?{server.token}"
+            yield alone(what, seconds(lambda: server.send(path).read(), tries=5))  # noqa: B023
     finally:
         server.kill()
 
 
-def timings() -> Iterator[Timing]:
-    paths = [path for name in [SOUGHT, *OTHERS] if (path := data_file(f"text/{name}.csv.gz"))]
-    if len(paths) <= len(OTHERS):
-        return
-    pool = generate(paths)
-    labels = pool["label"]
-    cycle = asreview.ActiveLearningCycle.from_meta(get_ai_config("elas_u4")["value"])
-    features = cycle.transform(pool)
+def screening(rows: int) -> Iterator[Timing]:
+    pool = pools.abstracts(rows)
+    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
+        project = Path(name, "project")
+        rarefind("init", project, write_pool(Path(name), pool), threads=2)
+        screen(project, pool["label"], BATCHES, rows // 100)
+        yield from serving(project, chromium(playwright).new_page(), pool)
 
-    def theirs(rows: list[int]) -> float:
-        def refit() -> None:
-            cycle.fit(features[rows], labels[rows].to_numpy())
-            cycle.rank(features)
 
-        return seconds(refit, tries=3, threads=2)
-
-    with tempfile.TemporaryDirectory() as folder:
-        file, project = Path(folder) / "pool.csv", Path(folder) / "project"
-        pool.assign(label=labels[:2].astype(str)).to_csv(file, index=False)
-        rarefind("init", project, file, threads=2)
-        known = [0, 1]
-        for stage, decisions in (("from the start", 0), ("after 10,000 decisions", 10_000)):
-            while len(known) < decisions:
-                batch = [it["row"] for it in rarefind("next", project, "-n", 2000, threads=2)]
-                labels[batch].to_csv(file, index_label="row")
-                rarefind("label", project, "--from", file)
-                known += batch
-            times = press_keys(project, list(labels), known)
-            peer = theirs(known)
-            for name, share in (("median", 50), ("99th percentile", 99)):
-                work = f"Key press to next record, 100,000 abstracts, {stage}, {name}"
-                yield Timing(work, "ASReview, refit only", peer, float(np.percentile(times, share)))
+def timings() -> Iterator[Growth]:
+    yield from grown(*map(screening, SIZES))

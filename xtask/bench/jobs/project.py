@@ -1,45 +1,94 @@
-"""A live project from the command line, beside the work that ASReview LAB does for the same step.
+"""Every command on a project of 2,000 and of 100,000 records, a tenth of them decided on.
 
-Our side is whole processes, each of which opens the project afresh. The peer's is calls after its
-imports. A tenth of the records are decided on before the project is reopened.
+Each command is a new process on two threads, which opens the project afresh and waits for the disk.
+ASReview's side is the calls that its server makes for the same step, after its imports. It searches
+only titles, authors and keywords, and it has no projects of tables.
 """
 
+import itertools
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import asreview
+import harness
 import pandas as pd
+import pools
+from asreview.data.search import fuzzy_find
 from asreview.models.models import get_ai_config
 from asreview.webapp._tasks import run_model
-from harness import Timing, data_file, rarefind, seconds
-from jobs.page import OTHERS, SOUGHT, generate
+from harness import Growth, Timing, alone, best_seconds, grown, seconds
+
+import rarefind
 
 THREADS = 2
 BATCHES = 10
+SIZES = 2000, 100_000
+TRIES = 5
 
-run = partial(rarefind, threads=THREADS)
+run = partial(harness.rarefind, threads=THREADS)
 
 
-def our_times(folder: Path, labels: list[int]) -> list[float]:
-    project, sheet = folder / "ours", folder / "batch.csv"
-    start = seconds(lambda: (run("init", project, folder / "pool.csv"), run("next", project)))
-    for _ in range(BATCHES):
-        rows = [it["row"] for it in run("next", project, "-n", len(labels) // 10 // BATCHES)]
-        pd.DataFrame({"row": rows, "label": [labels[row] for row in rows]}).to_csv(sheet)
-        run("label", project, "--from", sheet)
-    shown: list[int] = []
-    reopen = seconds(lambda: shown.append(run("next", project)[0]["row"]))
+def write_pool(folder: Path, pool: pd.DataFrame) -> Path:
+    """Only the first two records come with their labels."""
+    pool.assign(label=pool["label"][:2].astype(str)).to_csv(folder / "pool.csv", index=False)
+    return folder / "pool.csv"
+
+
+def screen(project: Path, labels: Any, batches: int, size: int) -> float:
+    """Labels what the strategy proposes, and returns the time that reading the last batch took."""
+    for _ in range(batches):
+        rows = [it["row"] for it in run("next", project, "-n", size)]
+        labels[rows].to_csv(sheet := project.with_name("batch.csv"), index_label="row")
+        took = seconds(partial(run, "label", project, "--from", sheet))
+    return took
+
+
+def our_times(folder: Path, pool: pd.DataFrame, word: str) -> dict[str, float]:
+    project, labels, more = folder / "ours", pool["label"], folder / "more.csv"
+    source, hundredth = write_pool(folder, pool), len(pool) // 100
+    pool.tail(hundredth).drop(columns="label").to_csv(more, index=False)
+    times: dict[str, float] = {}
+    names = itertools.count()
+
+    def timed(work: str, command: str, *arguments: object) -> Any:
+        answers = []
+        took = seconds(lambda: answers.append(run(command, project, *arguments)))
+        times[work] = min(took, times.get(work, took))
+        return answers[0]
+
+    timed("`init`", "init", source)
+    times["`label --from`, a hundredth of the pool"] = screen(project, labels, BATCHES, hundredth)
+    for _ in range(TRIES):
+        row = timed("`next`, with a refit", "next")[0]["row"]
+        timed("`label`", "label", row, labels[row])
+        timed("`undo`", "undo")
+        timed("`next --out`, 100 records", "next", "-n100", "--out", folder / f"{next(names)}.xlsx")
+        timed("`release`", "release")
+        timed("`show`", "show", row)
+        timed("`search`", "search", word)
+        timed("`status`", "status")
+        timed("`methods`", "methods")
+        timed("`set`", "set", "--title", next(names))
+        timed("`export` as `.csv`", "export", folder / f"{next(names)}.csv")
+        timed("`predict`, a hundredth more", "predict", more)
+
+    opened = rarefind.Project(project)
 
     def step() -> None:
-        run("label", project, shown[-1], labels[shown[-1]])
-        shown.append(run("next", project)[0]["row"])
+        opened.label(row := opened.next().index[0], labels[row])
 
-    return [start, reopen, seconds(step, tries=3)]
+    step()
+    times["`next` and `label` in Python"] = seconds(step, TRIES)
+    times["`to_frame` in Python"] = best_seconds(opened.to_frame)
+    if timed("`add`, a hundredth more", "add", more)["duplicates"]:
+        timed("`separate`", "separate", len(pool))
+    return times
 
 
-def their_times(folder: Path, labels: list[int]) -> list[float]:
+def their_times(folder: Path, labels: Any, word: str) -> dict[str, float]:
     path, shown = folder / "theirs", []
 
     def create() -> None:
@@ -48,42 +97,67 @@ def their_times(folder: Path, labels: list[int]) -> list[float]:
             project.add_review()
             project.update_review(model_name="elas_u4", model=get_ai_config("elas_u4")["value"])
             project.label_priors()
-
-    def propose() -> None:
-        with asreview.Project(path) as project:
+            # It builds the features only now, where `init` does so at once.
             run_model(project)
-            shown.append(int(project.db.query_top_ranked()["record_id"].iloc[0]))
 
-    def step() -> None:
+    def propose(project: Any) -> None:
+        run_model(project)
+        shown.append(int(project.db.query_top_ranked()["record_id"].iloc[0]))
+
+    def export(project: Any) -> None:
+        results = project.db.get_results_table().set_index("record_id").add_prefix("asreview_")
+        project.db.get_unlabeled()
+        project.read_input_data().join(results).to_csv(folder / "theirs.csv")
+
+    def status(project: Any) -> object:
+        tables = [project.db.get_results_table(priors=priors) for priors in (True, False)]
+        return tables, len(project.db.input)
+
+    steps: dict[str, Callable[[Any], object]] = {
+        "`next`, with a refit": propose,
+        "`label`": lambda it: it.db.label_record(shown[-1], int(labels[shown[-1]])),
+        "`show`": lambda it: it.db.input.get_records(shown[-1]),
+        "`search`": lambda it: fuzzy_find(it.db.input[["title", "authors", "keywords"]], word),
+        "`status`": status,
+        "`export` as `.csv`": export,
+    }
+
+    def opening(step: Callable[[Any], object]) -> None:
         with asreview.Project(path) as project:
-            project.db.label_record(shown[-1], labels[shown[-1]])
-        propose()
+            step(project)
 
-    start = seconds(lambda: (create(), propose()), threads=THREADS)
+    times = {"`init`": seconds(create, threads=THREADS)}
     with asreview.Project(path) as project:
         for row in range(2, len(labels) // 10):
-            project.db.label_record(row, labels[row])
-    return [start, seconds(propose, threads=THREADS), seconds(step, 3, THREADS)]
+            project.db.label_record(row, int(labels[row]))
+    for _, (work, step) in itertools.product(range(2), steps.items()):
+        took = seconds(partial(opening, step), threads=THREADS)
+        times[work] = min(took, times.get(work, took))
+    times["`undo`"] = seconds(partial(opening, lambda it: it.db.delete_result(shown.pop())), 2)
+    return times | {
+        "`next` and `label` in Python": times["`next`, with a refit"] + times["`label`"]
+    }
 
 
-def compare(pool: pd.DataFrame) -> Iterator[Timing]:
-    rows, labels = len(pool), list(pool["label"])
-    works = [
-        f"Make a project of {rows:,} abstracts and show the first",
-        f"Reopen it with {rows // 10:,} decisions, refit and show the next",
-        f"`label` and `next` there, on {rows:,} abstracts",
-    ]
+def with_abstracts(rows: int) -> Iterator[Timing]:
+    pool = pools.abstracts(rows)
+    word = max(pool["title"][0].split(), key=len)
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        pool.assign(label=pool["label"][:2].astype(str)).to_csv(folder / "pool.csv", index=False)
-        times = zip(works, their_times(folder, labels), our_times(folder, labels), strict=True)
-    for work, theirs, ours in times:
-        yield Timing(work, "ASReview", theirs, ours)
+        ours = our_times(Path(name), pool, word)
+        theirs = their_times(Path(name), pool["label"], word)
+    for work, took in ours.items():
+        yield Timing(work, "ASReview", theirs[work], took) if work in theirs else alone(work, took)
 
 
-def timings() -> Iterator[Timing]:
-    paths = [path for name in [SOUGHT, *OTHERS] if (path := data_file(f"text/{name}.csv.gz"))]
-    if len(paths) > len(OTHERS):
-        pool = generate(paths)
-        yield from compare(pool.head(2000))
-        yield from compare(pool)
+def with_a_table(rows: int) -> Iterator[Timing]:
+    with tempfile.TemporaryDirectory() as name:
+        ours = our_times(Path(name), pools.spreadsheet(rows), "k7")
+    # The other commands use no model, and cost what they do on abstracts.
+    for work, took in ours.items():
+        if work.startswith(("`init`", "`next`", "`export`", "`predict`", "`add`")):
+            yield alone(f"{work}, on a table", took)
+
+
+def timings() -> Iterator[Growth]:
+    for project in with_abstracts, with_a_table:
+        yield from grown(*map(project, SIZES))

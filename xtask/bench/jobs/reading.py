@@ -1,105 +1,106 @@
-"""Reading and writing files, beside the usual Python libraries, on two threads.
+"""Reading each format, on two threads: 10,000 and 100,000 records, or a tenth of that in xlsx.
 
-Our side is always a whole process. The peer's is one call, after its imports.
+Our side is `rarefind inspect`, a whole process that also recognises the columns and groups
+duplicates. The peer's is one call, after its imports, which only parses.
 """
 
-import random
+import gzip
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+import asreview
 import numpy as np
 import pandas as pd
+import polars as pl
+import pools
 import rispy
-from harness import Timing, data_file, rarefind, seconds
+from Bio import Medline
+from harness import Growth, Timing, alone, best_seconds, grown, rarefind
+from scipy.io import arff
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 THREADS = 2
+COLUMNS = 117
+# What opens a record, the tags of its title, abstract and authors, and what ends it.
+TAGS = {
+    "MEDLINE": ("PMID- {}", "TI  - ", "AB  - ", "FAU - ", ""),
+    "Web of Science": ("PT J", "TI ", "AB ", "AU ", "ER\n"),
+    "EndNote": ("%0 Journal Article", "%T ", "%X ", "%A ", ""),
+}
 
 
-def compare(work: str, peer: str, theirs: Callable[[], object], *command: object) -> Timing:
-    ours = seconds(partial(rarefind, *command, threads=THREADS), tries=3)
-    first = seconds(theirs, threads=THREADS)
-    # A short call may have been slowed by what its library loads on first use.
-    best = min(first, seconds(theirs, 2, THREADS)) if first < 1 else first
-    return Timing(work, peer, best, ours)
+def compare(what: str, path: Path, peers: dict[str, Callable[[Any], object]]) -> Iterator[Timing]:
+    ours = best_seconds(partial(rarefind, "inspect", path, threads=THREADS))
+    for peer, read in peers.items():
+        yield Timing(what, peer, best_seconds(partial(read, path), THREADS), ours)
+    if not peers:
+        yield alone(what, ours)
+    path.unlink()
 
 
-def reading(what: str, path: Path, peer: str, read: Callable[[Path], object]) -> Timing:
-    return compare(f"Read {what}", peer, partial(read, path), "inspect", path)
+def numbers(folder: Path, rows: int) -> Iterator[Timing]:
+    values, labels = pools.shifted(rows, COLUMNS, 0.01)
+    values, path = values.astype(float).round(5), folder / "pool"
+    frame = pools.as_frame(values, labels)
+    table = pl.from_pandas(frame)
+
+    table.write_csv(path)
+    yield from compare("Numbers, CSV", path, {"pandas": pd.read_csv, "Polars": pl.read_csv})
+    (packed := folder / "pool.csv.gz").write_bytes(gzip.compress(table.write_csv().encode(), 1))
+    yield from compare("Numbers, gzipped CSV", packed, {"Polars": pl.read_csv})
+    table.write_ndjson(path)
+    peers = {"pandas": partial(pd.read_json, lines=True), "Polars": pl.read_ndjson}
+    yield from compare("Numbers, JSON Lines", path, peers)
+    frame.to_parquet(path)
+    peers = {"pandas": pd.read_parquet, "Polars": pl.read_parquet}
+    yield from compare("Numbers, Parquet", path, peers)
+    frame.head(rows // 10).to_excel(book := folder / "pool.xlsx", index=False)
+    yield from compare("Numbers, xlsx", book, {"pandas": pd.read_excel})
+    dump_svmlight_file(values, labels, str(path), zero_based=False)
+    yield from compare("Numbers, LIBSVM", path, {"scikit-learn": load_svmlight_file})
+    heading = "".join(f"@attribute x{column} numeric\n" for column in range(COLUMNS))
+    heading = f"@relation pool\n{heading}@attribute label {{0,1}}\n@data\n"
+    path.write_text(heading + table.write_csv(include_header=False))
+    yield from compare("Numbers, ARFF", path, {"SciPy": arff.loadarff})
+    np.save(array := folder / "pool.npy", values.astype(np.float32))
+    yield from compare("Numbers, `.npy`", array, {"NumPy": np.load})
 
 
-def read_libsvm(path: Path) -> object:
-    return load_svmlight_file(str(path))
+def tagged(entries: list[dict[str, Any]], dialect: str) -> str:
+    start, title, summary, author, end = TAGS[dialect]
+
+    def record(number: int, entry: dict[str, Any]) -> str:
+        lines = [start.format(number), title + entry["title"], summary + entry["abstract"]]
+        return "\n".join([*lines, *(author + name for name in entry["authors"]), end])
+
+    return "\n".join(record(*numbered) for numbered in enumerate(entries, 1))
 
 
-def numbers(folder: Path) -> Iterator[Timing]:
-    if hiv := data_file("molecules/hiv.libsvm.gz"):
-        yield reading("`hiv`, gzipped LIBSVM", hiv, "scikit-learn", read_libsvm)
-    rng = np.random.default_rng(1)
-    values = rng.normal(size=(50_000, 117)).round(5)
-    labels = (rng.random(len(values)) < 0.01).astype(int)
-    frame = pd.DataFrame(values).add_prefix("x").assign(label=labels)
-
-    dump_svmlight_file(values, labels, str(path := folder / "pool.libsvm"), zero_based=False)
-    yield reading("50,000 × 117 LIBSVM", path, "scikit-learn", read_libsvm)
-    frame.to_csv(path := folder / "pool.csv", index=False)
-    yield reading("50,000 × 117 CSV", path, "pandas", pd.read_csv)
-    frame.to_json(path := folder / "pool.jsonl", orient="records", lines=True)
-    yield reading("50,000 × 117 JSON Lines", path, "pandas", partial(pd.read_json, lines=True))
-    frame.to_parquet(path := folder / "pool.parquet")
-    yield reading("50,000 × 117 Parquet", path, "pandas with pyarrow", pd.read_parquet)
-    frame.head(2000).to_excel(path := folder / "pool.xlsx", index=False)
-    yield reading("2,000 × 117 xlsx", path, "pandas with openpyxl", pd.read_excel)
+def read_medline(path: Path) -> object:
+    with path.open() as file:
+        return list(Medline.parse(file))
 
 
-def references(count: int) -> list[dict[str, object]]:
-    rng = random.Random(1)
-    words = ["".join(rng.choices("abcdefghilmnoprstu", k=rng.randint(2, 11))) for _ in range(9000)]
-    return [
-        {
-            "type_of_reference": "JOUR",
-            "title": " ".join(rng.choices(words, k=12)),
-            "abstract": " ".join(rng.choices(words, k=200)),
-            "authors": [f"{name.title()}, A." for name in rng.choices(words, k=5)],
-            "keywords": rng.choices(words, k=10),
-            "year": str(rng.randint(1990, 2025)),
-            "doi": f"10.5555/{number}",
-        }
-        for number in range(count)
-    ]
+def literature(folder: Path, rows: int) -> Iterator[Timing]:
+    entries = pools.references(rows)
+    (path := folder / "search.ris").write_text(rispy.dumps(entries))
+    yield from compare("Abstracts, RIS", path, {"rispy": rispy.load})
+    path.write_text(tagged(entries, "MEDLINE"))
+    yield from compare("Abstracts, MEDLINE", path, {"Biopython": read_medline})
+    path.write_text("FN Search\nVR 1.0\n" + tagged(entries, "Web of Science"))
+    read = partial(rispy.load, implementation=rispy.WokParser)
+    yield from compare("Abstracts, Web of Science", path, {"rispy": read})
+    path.write_text(tagged(entries, "EndNote"))
+    yield from compare("Abstracts, EndNote", path, {})
+    pools.as_table(entries).to_csv(path := folder / "search.csv", index=False)
+    peers = {"ASReview": asreview.load_dataset, "pandas": pd.read_csv, "Polars": pl.read_csv}
+    yield from compare("Abstracts, CSV", path, peers | {"One read of the file": Path.read_bytes})
 
 
-def literature(folder: Path) -> Iterator[Timing]:
-    entries = references(20_000)
-    frame = pd.DataFrame(entries)
-    frame = frame.assign(**{name: frame[name].str.join("; ") for name in ("authors", "keywords")})
-
-    def write_ris(path: Path) -> None:
-        path.write_text(rispy.dumps(entries))
-
-    # `inspect` also groups the duplicates, which the peers do not.
-    write_ris(path := folder / "search.ris")
-    yield reading("20,000 abstracts, RIS", path, "rispy", rispy.load)
-    frame.to_csv(table := folder / "search.csv", index=False)
-    yield reading("20,000 abstracts, CSV", table, "pandas", pd.read_csv)
-
-    # `export` also opens the project and ranks its records. The peers start from memory.
-    rarefind("init", project := folder / "review", path, "--strategy=random")
-    writers: dict[str, tuple[str, Callable[[Path], object]]] = {
-        "csv": ("pandas", partial(frame.to_csv, index=False)),
-        "xlsx": ("pandas with openpyxl", partial(frame.to_excel, index=False)),
-        "parquet": ("pandas with pyarrow", frame.to_parquet),
-        "ris": ("rispy", write_ris),
-    }
-    for ending, (peer, write) in writers.items():
-        out = folder / f"out.{ending}"
-        work = f"Export 20,000 abstracts as .{ending}"
-        yield compare(work, peer, partial(write, out), "export", project, out)
-
-
-def timings() -> Iterator[Timing]:
-    with tempfile.TemporaryDirectory() as folder:
-        yield from numbers(Path(folder))
-        yield from literature(Path(folder))
+def timings() -> Iterator[Growth]:
+    with tempfile.TemporaryDirectory() as name:
+        for files in numbers, literature:
+            yield from grown(files(Path(name), 10_000), files(Path(name), 100_000))
