@@ -131,7 +131,7 @@ impl Project {
                 duplicates: state.duplicates_of(row).collect(),
             })
         };
-        rows.iter().enumerate().map(show).collect()
+        self.store.at_once(|| rows.iter().enumerate().map(show).collect())
     }
 
     fn proposal(&self, row: u32) -> Result<Option<Proposal>> {

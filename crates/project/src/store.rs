@@ -88,6 +88,14 @@ impl Store {
         drop(self.0.execute_batch("ROLLBACK"));
     }
 
+    /// Does many small reads under one lock on the file. Locking takes longer than each of them.
+    pub fn at_once<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.0.execute_batch("SAVEPOINT reading")?;
+        let outcome = rarefind_core::plugin::catch(read);
+        let released = self.0.execute_batch("RELEASE reading");
+        outcome.and_then(|outcome| Ok(released.map(|()| outcome)?))
+    }
+
     /// Returns the entry as a later reader will see it, so that nothing unreadable is committed.
     pub fn append(&self, reviewer: &str, request: Option<&str>, event: &Event) -> Result<Entry> {
         let text = serde_json::to_string(event)?;
@@ -165,11 +173,12 @@ impl Store {
     pub fn select(&self, schema: &Schema, rows: &[u32]) -> Result<Records> {
         let mut select = self.0.prepare_cached("SELECT cells FROM records WHERE row = ?")?;
         let mut cells = Cells::new(schema);
-        for &row in rows {
+        let mut read = |&row: &u32| {
             let text: Option<String> = select.query_row([row], |row| row.get(0)).optional()?;
             let text = text.with_context(|| format!("row {row} is missing"))?;
-            cells.push(&text).with_context(|| damaged(row))?;
-        }
+            cells.push(&text).with_context(|| damaged(row))
+        };
+        self.at_once(|| rows.iter().try_for_each(&mut read))?;
         cells.into_records()
     }
 
