@@ -1,5 +1,7 @@
 import numpy as np
+import pandas as pd
 import pytest
+from distributed import Client, LocalCluster
 
 ON_TOPIC = ["vaccine", "trial", "placebo", "randomised", "antibody", "efficacy"]
 OTHERS = ["soil", "river", "bridge", "galaxy", "market", "poetry", "engine", "glacier", "tariff"]
@@ -14,6 +16,11 @@ def pool():
     X = (random.normal(size=(600, 6)) + 1.5 * y[:, None]).astype(np.float32)
     X.flags.writeable = y.flags.writeable = False
     return X, y
+
+
+@pytest.fixture
+def frame(pool):
+    return pd.DataFrame(pool[0]).add_prefix("x").assign(label=pool[1])
 
 
 @pytest.fixture(scope="session")
@@ -37,3 +44,20 @@ def texts(pool):
         " ".join([*random.choice(OTHERS, 10), *random.choice(ON_TOPIC if label else OTHERS, 4)])
         for label in pool[1]
     ]
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    # With no dashboard, the scheduler still opens a port for its health checks.
+    options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    options["worker_dashboard_address"] = None
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as made, Client(made) as client:
+        yield client
+
+
+@pytest.fixture
+def client(cluster):
+    """Of a real scheduler with two worker processes, also after a test has killed one."""
+    cluster.wait_for_workers(2)
+    return cluster

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from distributed import Client, LocalCluster
 
 import rarefind
 
@@ -29,33 +28,15 @@ scorer = { alpha = [0.2, 0.4] }
 """
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
-    # With no dashboard, the scheduler still opens a port for its health checks.
-    options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    options["worker_dashboard_address"] = None
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as made, Client(made) as client:
-        yield client
-
-
-@pytest.fixture
-def client(cluster):
-    cluster.wait_for_workers(2)
-    return cluster
-
-
-def kill(client, address):
-    """Its nanny then starts another, which has none of its data."""
+def killer(client, address):
+    """What kills a worker. Its nanny then starts another, which has none of its data."""
     [process] = client.run(os.getpid, workers=[address]).values()
     return psutil.Process(process).kill
 
 
 @pytest.fixture
-def config(tmp_path, pool):
-    pd.DataFrame(pool[0]).add_prefix("x").assign(label=pool[1]).to_csv(
-        tmp_path / "pool.csv", index=False
-    )
+def config(tmp_path, frame):
+    frame.to_csv(tmp_path / "pool.csv", index=False)
     (tmp_path / "trial.toml").write_text(CONFIG)
     return tmp_path / "trial.toml"
 
@@ -78,7 +59,7 @@ def test_the_command_writes_the_folder_of_a_local_run_though_a_worker_dies(clien
     rarefind.run(config, local)
     # A worker whose thread is taken is sure to be killed with parts still to do.
     victim = next(iter(client.nthreads()))
-    end_victim = kill(client, victim)
+    end_victim = killer(client, victim)
     client.run(
         lambda dask_worker: bool(dask_worker.executor.submit(time.sleep, 300)), workers=[victim]
     )
@@ -184,7 +165,7 @@ def test_shards_give_the_same_rows_after_a_worker_dies_and_after_a_pickle(client
     for searcher in sharded, local:
         searcher.search(y.__getitem__, 40, batch=10)
     [holder] = client.who_has(sharded._shards[-1:])[sharded._shards[-1].key]
-    kill(client, holder)()
+    killer(client, holder)()
     assert sharded.ask(10) == local.ask(10)
     sharded = pickle.loads(pickle.dumps(sharded))
     found, expected = (one.search(y.__getitem__, 30, batch=10)["row"] for one in (sharded, local))

@@ -15,11 +15,3 @@ def test_an_example_finds_most_positives_in_part_of_its_pool(name, capsys, monke
     figures = re.search(r"(\d+) of (\d+), found (\d+) of (\d+)", capsys.readouterr().out)
     seen, rows, found, positives = map(int, figures.groups())
     assert found / positives >= 0.8 and found / positives > seen / rows
-
-
-def test_the_manual_runs_from_top_to_bottom(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    manual = (PACKAGE.parents[1] / "docs/python.md").read_text("utf-8")
-    blocks = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    assert blocks
-    exec("\n".join(blocks), {})

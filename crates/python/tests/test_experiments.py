@@ -5,7 +5,6 @@ import sys
 from xml.etree import ElementTree
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.metrics import matthews_corrcoef
 
@@ -15,11 +14,6 @@ import rarefind
 def command(*arguments):
     line = [sys.executable, "-m", "rarefind", *map(str, arguments)]
     return subprocess.run(line, capture_output=True, text=True)
-
-
-@pytest.fixture
-def frame(pool):
-    return pd.DataFrame(pool[0]).add_prefix("x").assign(label=pool[1])
 
 
 def test_simulate_gives_what_the_command_does(tmp_path, pool, frame):

@@ -14,19 +14,19 @@ import rarefind
 
 
 @pytest.fixture
-def frame(texts):
+def papers(texts):
     titles = [f"=Study {row}, “{text[:20]}”" for row, text in enumerate(texts)]
     return pd.DataFrame({"title": titles, "abstract": texts, "pages": np.arange(600) % 7 + 0.5})
 
 
-def test_a_review_from_start_to_export(tmp_path, pool, start, frame):
+def test_a_review_from_start_to_export(tmp_path, pool, start, papers):
     y, path = pool[1], tmp_path / "review.rarefind"
-    project = rarefind.Project.create(path, frame, group_duplicates=False, reviewer="first")
+    project = rarefind.Project.create(path, papers, group_duplicates=False, reviewer="first")
     project.label(start, [True, False], note="known")
     for _ in range(4):
         batch = project.next(5)
         assert batch.equals(project.next(5))
-        assert batch["title"].tolist() == frame["title"][batch.index].tolist()
+        assert batch["title"].tolist() == papers["title"][batch.index].tolist()
         project.label(batch.index, y[batch.index])
     assert project.undo() == [batch.index[-1]]
 
@@ -36,7 +36,7 @@ def test_a_review_from_start_to_export(tmp_path, pool, start, frame):
     assert status["positives"] + status["negatives"] == 21 and status["positives"] >= 10
 
     table = project.to_frame()
-    assert table[list(frame)].reset_index(drop=True).astype(frame.dtypes).equals(frame)
+    assert table[list(papers)].reset_index(drop=True).astype(papers.dtypes).equals(papers)
     known = table["label"].dropna()
     assert known.tolist() == y[known.index].tolist() and table["note"][start[0]] == "known"
     project.export(tmp_path / "out.parquet")
@@ -64,9 +64,9 @@ def test_every_form_of_data_is_stored_added_and_predicted(
     assert project.status()["rows"] == 600 and y[project.next(3).index].all()
 
 
-def test_a_column_of_labels_is_prior_knowledge(tmp_path, frame):
-    frame["mine"] = [1, 0, 0, *[None] * 597]
-    status = rarefind.Project.create(tmp_path / "p", frame, "mine").status()
+def test_a_column_of_labels_is_prior_knowledge(tmp_path, papers):
+    papers["mine"] = [1, 0, 0, *[None] * 597]
+    status = rarefind.Project.create(tmp_path / "p", papers, "mine").status()
     assert (status["positives"], status["negatives"]) == (1, 2)
 
 
