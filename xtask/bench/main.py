@@ -1,6 +1,7 @@
 """Runs the benchmarks in `jobs`. Each has a function `timings` that yields the rows of a table."""
 
 import importlib
+import multiprocessing
 import sys
 from itertools import groupby
 from pathlib import Path
@@ -48,17 +49,26 @@ def print_row(cells: list[str]) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
+def run(name: str) -> None:
+    for kind, rows in groupby(importlib.import_module(f"jobs.{name}").timings(), type):
+        print(f"\n{name}\n")
+        print_row(HEADINGS[kind])
+        print_row(["---", "---"] + ["--:"] * (len(HEADINGS[kind]) - 2))
+        for row in rows:
+            print_row(cells(row))
+
+
 def main(names: list[str]) -> None:
     known = sorted(path.stem for path in (Path(__file__).parent / "jobs").glob("*.py"))
     if unknown := set(names) - set(known):
         sys.exit(f"no benchmark is named {', '.join(unknown)}; the choices are {', '.join(known)}")
     for name in names or known:
-        for kind, rows in groupby(importlib.import_module(f"jobs.{name}").timings(), type):
-            print(f"\n{name}\n")
-            print_row(HEADINGS[kind])
-            print_row(["---", "---"] + ["--:"] * (len(HEADINGS[kind]) - 2))
-            for row in rows:
-                print_row(cells(row))
+        # Thread pools and the allocator's state would carry over from one job to the next.
+        job = multiprocessing.get_context("spawn").Process(target=run, args=[name])
+        job.start()
+        job.join()
+        if job.exitcode:
+            sys.exit(f"the benchmark {name} failed")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
+import pools
 from harness import Timing, rarefind
 
 ROOT = Path(__file__).parents[3]
@@ -43,23 +43,13 @@ def build(folder: Path) -> Path:
     return folder / "twins.plugin"
 
 
-def write_pool(folder: Path, rows: int, columns: int) -> Path:
-    """Normal columns, with one row in twenty positive and 3 deviations away."""
-    random = np.random.default_rng(1)
-    labels = random.random(rows) < 0.05
-    values = random.standard_normal((rows, columns)) + labels[:, None] * 3 / np.sqrt(columns)
-    header = ",".join([*(f"x{column}" for column in range(columns)), "label"])
-    path = folder / "pool.csv"
-    np.savetxt(path, np.column_stack([values, labels]), "%.4g", ",", header=header, comments="")
-    return path
-
-
 def timings() -> Iterator[Timing]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         library = build(folder)
         for rows, columns, budget, repeats in POOLS:
-            pool = write_pool(folder, rows, columns)
+            pool = folder / "pool.csv"
+            pools.as_frame(*pools.shifted(rows, columns, 0.05)).to_csv(pool, index=False)
             for work, strategy in STRATEGIES.items():
                 times: dict[str, list[float]] = {"": [], "-loaded": []}
                 searches = set()

@@ -13,6 +13,7 @@ from typing import Any
 import harness
 import modAL.models.learners
 import numpy as np
+import pools
 from harness import Timing, seconds
 from modAL.models import ActiveLearner
 from scipy.special import expit
@@ -44,14 +45,6 @@ def check_as_modal_expects(*arrays: Any, force_all_finite: bool, **options: Any)
 
 
 modAL.models.learners.check_X_y = check_as_modal_expects
-
-
-def pool(rows: int, columns: int) -> tuple[Any, Any]:
-    random = np.random.default_rng(0)
-    labels = (random.random(rows) < 0.1).astype(int)
-    labels[START] = 1, 0
-    shift = np.float32(3 / np.sqrt(columns)) * labels[:, None].astype(np.float32)
-    return random.standard_normal((rows, columns), np.float32) + shift, labels
 
 
 def ask_and_tell(searcher: rarefind.Searcher, labels: Any) -> list[int]:
@@ -145,9 +138,9 @@ def timings() -> Iterator[Timing]:
     # The pool of threads reads this when it is first used.
     os.environ["RAYON_NUM_THREADS"] = "1"
     for shape in (1_000, 20), (100_000, 64):
-        rows, labels = pool(*shape)
+        rows, labels = pools.shifted(*shape, 0.1)
+        labels = labels.astype(int)
         size = f"{shape[0]:,} × {shape[1]}"
         for strategy in "greedy", "ucb":
             yield beside_rust(rows, labels, size, strategy)
         yield from beside_peers(rows, labels, size)
-    del os.environ["RAYON_NUM_THREADS"]

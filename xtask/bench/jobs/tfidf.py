@@ -7,38 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pools
 from harness import Timing, data_file, rarefind, seconds
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 THREADS = 2
-
-
-def generate(path: Path, thousands: int) -> None:
-    """Titles of 12 words and abstracts of 200, drawn from 200,000 made-up words by Zipf's law.
-
-    Every twelfth word is from one of 100 subjects, and the subject sets the chance of a positive.
-    """
-    random = np.random.default_rng(1)
-    ranks = np.arange(1, 200_001)
-    letters = random.integers(ord("a"), ord("z") + 1, (len(ranks), 12), dtype=np.uint8)
-    letters[np.arange(12) >= 2 + (np.log(ranks) * 0.8).astype(int)[:, None]] = 0
-    letters[:, -1] = ord(" ")
-    shares = np.cumsum(ranks**-1.1)
-    urn = np.searchsorted(shares, np.linspace(0, shares[-1], 1 << 23, endpoint=False))
-    subjects = random.integers(300, 20_000, (100, 200))
-    with path.open("wb") as file:
-        file.write(b"title,abstract,label\n")
-        for _ in range(thousands):
-            words = random.choice(urn, (1000, 212))
-            subject = random.integers(0, 100, (1000, 1))
-            words[:, ::12] = subjects[subject, random.integers(0, 200, (1000, 18))]
-            is_positive = random.random((1000, 1)) < 0.7 / (1 + subject) ** 1.2
-            text = letters[words]
-            text[:, [11, -1], -1] = ord(",")
-            ends = np.where(is_positive, list(b"1\n"), list(b"0\n")).astype(np.uint8)
-            lines = np.hstack([text.reshape(1000, -1), ends])
-            file.write(lines[lines != 0].tobytes())
 
 
 def our_seconds(path: Path, *options: str) -> Any:
@@ -89,7 +63,7 @@ def timings() -> Iterator[Timing]:
             pd.read_csv(packed).to_csv(path, index=False)
             for words in (1, 2):
                 yield featurising("cohen-ace-inhibitors, 2544 records", path, words, tries=3)[0]
-        generate(path, thousands=100)
+        pools.write_abstracts(path, thousands=100)
         name = "100,000 generated abstracts"
         timing, rows = featurising(name, path, words=2, tries=1)
         yield timing

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pools
 from harness import Timing, data_file, rarefind, seconds
 from sklearn.datasets import load_svmlight_file
 from sklearn.preprocessing import minmax_scale
@@ -57,16 +58,12 @@ def spambase(path: Path) -> Iterator[Timing]:
 
 
 def generated() -> Iterator[Timing]:
-    """The shape of the KDD Cup 2008 pool: normal columns, with the positives 3 deviations away."""
-    random = np.random.default_rng(1)
-    rows = random.standard_normal((102_294, 117))
-    labels = random.permutation(len(rows)) < 623
-    rows[labels] += 3 / np.sqrt(117)
+    """The shape of the KDD Cup 2008 pool."""
+    rows, labels = pools.shifted(102_294, 117, 623 / 102_294)
     rows = minmax_scale(rows, (-1, 1)).astype(np.float32)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "pool.csv"
-        header = ",".join([*(f"x{column}" for column in range(117)), "label"])
-        np.savetxt(path, np.column_stack([rows, labels]), "%.8g", ",", header=header, comments="")
+        pools.as_frame(rows, labels).to_csv(path, index=False)
         for strategy in ("greedy", "ucb"):
             work = "generated 102,294 × 117, T = 1243"
             yield compare(work, [path], rows, labels, strategy, 1243, 1)
