@@ -9,14 +9,14 @@ use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
 pub(crate) const LOOKAHEAD: usize = 8;
 
 /// What one pair of values adds to a sum.
-trait Term {
+pub(crate) trait Term {
     fn scalar(a: f32, b: f32) -> f32;
     fn lanes<S: Simd>(a: f32x16<S>, b: f32x16<S>) -> f32x16<S>;
 }
 
 macro_rules! term {
     ($name:ident, |$a:ident, $b:ident| $value:expr) => {
-        struct $name;
+        pub(crate) struct $name;
         impl Term for $name {
             #[inline(always)]
             fn scalar($a: f32, $b: f32) -> f32 {

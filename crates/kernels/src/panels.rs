@@ -4,6 +4,7 @@
 //! lane is a row, so nothing is added across lanes. The terms are added in the same order as there,
 //! and give the same bits.
 
+use crate::dense::{Product, SquaredGap, Term};
 use crate::level::level;
 use fearless_simd::{dispatch, f32x16, prelude::*};
 
@@ -52,48 +53,57 @@ impl Panels {
         Self { columns, width }
     }
 
+    /// The dot product of each row with `other`.
+    pub fn dots(&self, other: &[f32], out: &mut [f32]) {
+        self.sums::<Product>(other, out);
+    }
+
     /// The squared Euclidean distance of each row from `other`.
     pub fn squared_distances(&self, other: &[f32], out: &mut [f32]) {
+        self.sums::<SquaredGap>(other, out);
+    }
+
+    fn sums<T: Term>(&self, other: &[f32], out: &mut [f32]) {
         let reordered = &mut [0.0; Self::MOST_COLUMNS][..padded(self.width)];
         reorder(&other[..self.width], |place, value| reordered[place] = value);
-        dispatch!(level(), simd => self.each_panel(simd, reordered, out));
+        dispatch!(level(), simd => self.each_panel::<_, T>(simd, reordered, out));
     }
 
     #[inline(always)]
-    fn each_panel<S: Simd>(&self, simd: S, other: &[f32], out: &mut [f32]) {
+    fn each_panel<S: Simd, T: Term>(&self, simd: S, other: &[f32], out: &mut [f32]) {
         for (panel, out) in self.columns.chunks(other.len()).zip(out.chunks_mut(LANES)) {
-            let distances: [f32; LANES] = squared_distances(simd, panel, other).into();
+            let sums: [f32; LANES] = sum::<S, T>(simd, panel, other).into();
             match out.first_chunk_mut() {
-                Some(whole) => *whole = distances,
-                None => out.copy_from_slice(&distances[..out.len()]),
+                Some(whole) => *whole = sums,
+                None => out.copy_from_slice(&sums[..out.len()]),
             }
         }
     }
 }
 
 #[inline(always)]
-fn squared_gap<S: Simd>(simd: S, column: &Column, value: f32) -> f32x16<S> {
-    let gap = f32x16::load_array_ref(simd, &column.0) - f32x16::splat(simd, value);
-    gap * gap
+fn term<S: Simd, T: Term>(simd: S, column: &Column, value: f32) -> f32x16<S> {
+    T::lanes(f32x16::load_array_ref(simd, &column.0), f32x16::splat(simd, value))
 }
 
 #[inline(always)]
-fn squared_distances<S: Simd>(simd: S, panel: &[Column], other: &[f32]) -> f32x16<S> {
+fn sum<S: Simd, T: Term>(simd: S, panel: &[Column], other: &[f32]) -> f32x16<S> {
     let mut sums = [f32x16::splat(simd, 0.0); LANES];
     let (groups, values) = (panel.as_chunks::<LANES>().0, other.as_chunks::<LANES>().0);
     if groups.is_empty() {
         let mut total = sums[0];
         for (column, &value) in panel.iter().zip(other) {
-            total += squared_gap(simd, column, value);
+            total += term::<S, T>(simd, column, value);
         }
         return total;
     }
     for at in 0..LANES {
-        sums[at] = squared_gap(simd, &groups[0][at], values[0][at]);
+        sums[at] = term::<S, T>(simd, &groups[0][at], values[0][at]);
     }
-    for (columns, values) in groups.iter().zip(values).skip(1) {
+    for group in 1..groups.len() {
+        let (columns, values) = (&groups[group], &values[group]);
         for at in 0..LANES {
-            sums[at] += squared_gap(simd, &columns[at], values[at]);
+            sums[at] += term::<S, T>(simd, &columns[at], values[at]);
         }
     }
     for at in 0..8 {
@@ -102,7 +112,8 @@ fn squared_distances<S: Simd>(simd: S, panel: &[Column], other: &[f32]) -> f32x1
     for at in 0..4 {
         sums[at] += sums[at + 4];
     }
-    (sums[0] + sums[1]) + (sums[2] + sums[3])
+    // A sum that starts from 0 is never −0.
+    (sums[0] + sums[1]) + (sums[2] + sums[3]) + f32x16::splat(simd, 0.0)
 }
 
 #[cfg(test)]
@@ -116,8 +127,12 @@ mod tests {
             let (matrix, other) = (random_values(60 * width, 1), random_values(width, 2));
             let rows: Vec<u32> = (0..width as u32 % 50).map(|at| at * 7 % 60).collect();
             let (mut found, mut expected) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
-            Panels::new(&matrix, width, &rows).squared_distances(&other, &mut found);
+            let panels = Panels::new(&matrix, width, &rows);
+            panels.squared_distances(&other, &mut found);
             dense::squared_distances(&matrix, &rows, &other, &mut expected);
+            assert_eq!(found, expected, "{width} columns");
+            panels.dots(&other, &mut found);
+            dense::dots(&matrix, &rows, &other, &mut expected);
             assert_eq!(found, expected, "{width} columns");
         }
     }

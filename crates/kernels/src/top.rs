@@ -17,6 +17,7 @@ pub struct Ranked {
 impl Eq for Ranked {}
 
 impl Ord for Ranked {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         // Adding 0 turns -0 into +0, which `total_cmp` would tell apart.
         let by_score = (self.score + 0.0).total_cmp(&(other.score + 0.0));
@@ -25,6 +26,7 @@ impl Ord for Ranked {
 }
 
 impl PartialOrd for Ranked {
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }

@@ -144,11 +144,14 @@ fn offer(top: &mut Top, seeker: u32, others: &[u32], likenesses: &[f32]) {
     const RUN: usize = 32;
     let mut floor = top.floor();
     for (others, likenesses) in others.chunks(RUN).zip(likenesses.chunks(RUN)) {
-        let is_far = |run: &[f32; RUN]| run.iter().fold(true, |far, &score| far & (score < floor));
-        if likenesses.first_chunk().is_some_and(is_far) {
-            continue;
+        let mut near = 0_u32;
+        for (at, &score) in likenesses.iter().enumerate() {
+            near |= u32::from(score >= floor) << at;
         }
-        for (&row, &score) in others.iter().zip(likenesses) {
+        while near != 0 {
+            let at = near.trailing_zeros() as usize;
+            near &= near - 1;
+            let (row, score) = (others[at], likenesses[at]);
             if score >= floor && row != seeker {
                 // Files are often sorted by class, so their order must not break ties.
                 top.offer(Ranked { row, score, tie: Seed(seeker.into()).at(row.into()).0 });

@@ -28,7 +28,7 @@ impl Metric {
             others.squared_distances(row, out);
             out.iter_mut().for_each(|distance| *distance = -*distance);
         } else {
-            matrix.dots_with_row(others.rows(), row, out);
+            others.dots_with_row(row, out);
             self.convert_dots(matrix, row, others.rows(), out);
         }
     }

@@ -1,6 +1,6 @@
 //! The covariance of two rows, from their dot product and their norms.
 
-use rarefind_core::{Matrix, choice};
+use rarefind_core::{Group, Matrix, choice};
 use rarefind_kernels::{dense, exp_in_place, vectorised};
 
 choice! {
@@ -29,10 +29,10 @@ pub(super) struct Anchor {
 }
 
 impl Anchor {
-    fn dots(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
+    fn dots(&self, rows: &Group, out: &mut [f32]) {
         match &self.weighted {
-            Some(weighted) => matrix.dots(rows, weighted, out),
-            None => matrix.dots_with_row(rows, self.row, out),
+            Some(weighted) => rows.dots(weighted, out),
+            None => rows.dots_with_row(self.row, out),
         }
     }
 }
@@ -107,24 +107,21 @@ impl Kernel {
     /// k(x, anchor) for each of `rows`.
     pub(super) fn column(
         &self,
-        matrix: &Matrix,
-        rows: &[u32],
+        rows: &Group,
         positions: &[Position],
         anchor: &Anchor,
         out: &mut [f32],
     ) {
         const PART: usize = 64;
         let Position { norm, lean } = anchor.position;
-        for ((rows, positions), out) in
-            rows.chunks(PART).zip(positions.chunks(PART)).zip(out.chunks_mut(PART))
-        {
-            let dots = &mut [0.0; PART][..rows.len()];
-            anchor.dots(matrix, rows, dots);
+        anchor.dots(rows, out);
+        for (positions, out) in positions.chunks(PART).zip(out.chunks_mut(PART)) {
+            let dots = &mut [0.0; PART][..out.len()];
             vectorised(
                 #[inline(always)]
                 || {
                     for ((out, dot), other) in out.iter_mut().zip(dots.iter_mut()).zip(positions) {
-                        *dot -= lean + other.lean;
+                        *dot = *out - (lean + other.lean);
                         *out = match self.shape {
                             Shape::Laplace => (norm + other.norm - 2.0 * *dot).max(0.0).sqrt(),
                             // The small term makes two empty rows alike, rather than 0 / 0.
@@ -157,7 +154,7 @@ impl Kernel {
         };
         for (anchor, &alpha) in anchors.iter().zip(alphas) {
             let mut dot = [0.0];
-            anchor.dots(matrix, &[row], &mut dot);
+            anchor.dots(&Group::new(matrix, &[row], 1), &mut dot);
             let dot = dot[0] - own.lean - anchor.position.lean;
             let norms = own.norm + anchor.position.norm;
             let pull = match self.shape {

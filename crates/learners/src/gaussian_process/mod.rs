@@ -16,7 +16,7 @@ use calibration::Calibration;
 use front::Front;
 use kernel::{Kernel, Shape};
 use rarefind_core::{
-    Learner, Matrix, Model, Posterior, Range, Training, component, logistic, reuse,
+    Group, Learner, Matrix, Model, Posterior, Range, Training, component, logistic, reuse,
 };
 use rarefind_kernels::dense;
 use regression::Regression;
@@ -257,8 +257,9 @@ impl Posterior for Process {
         let places: Vec<u32> = (0..rows.len() as u32).collect();
         let mut explained = vec![0.0; rows.len()];
         let mut all = vec![0.0; rows.len() * rows.len()];
+        let group = Group::new(matrix, rows, rows.len());
         for (place, column) in all.chunks_mut(rows.len().max(1)).enumerate() {
-            kernel.column(matrix, rows, &positions, &kernel.anchor(matrix, rows[place]), column);
+            kernel.column(&group, &positions, &kernel.anchor(matrix, rows[place]), column);
             dense::dots(
                 &coordinates,
                 &places,

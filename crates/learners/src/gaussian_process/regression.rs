@@ -5,7 +5,7 @@
 
 use super::kernel::{Anchor, Kernel, Position};
 use super::sites::Site;
-use rarefind_core::Matrix;
+use rarefind_core::{Group, Matrix};
 use rarefind_kernels::{Cholesky, dense, precise};
 
 pub(super) struct Regression {
@@ -42,7 +42,12 @@ impl Regression {
         let anchor = self.kernel.anchor(matrix, site.row);
         let before = self.sites.len();
         let mut column = vec![0.0; before];
-        self.kernel.column(matrix, &self.rows, &self.positions, &anchor, &mut column);
+        self.kernel.column(
+            &Group::new(matrix, &self.rows, 1),
+            &self.positions,
+            &anchor,
+            &mut column,
+        );
         let noise = noise * site.noise_share();
         let variance = f64::from(self.kernel.variance(anchor.position)) + noise;
         self.factor.push(column.into_iter().map(f64::from).collect(), variance, noise);
@@ -70,14 +75,15 @@ impl Regression {
 
     /// The mean of each of `rows`, from nothing but the sites.
     pub(super) fn means(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
-        const PART: usize = 64;
+        const PART: usize = 256;
         for (rows, out) in rows.chunks(PART).zip(out.chunks_mut(PART)) {
             let positions: Vec<_> =
                 rows.iter().map(|&row| self.kernel.position(matrix, row)).collect();
             let column = &mut [0.0; PART][..rows.len()];
+            let rows = Group::new(matrix, rows, self.anchors.len());
             out.fill(0.0);
             for (anchor, &alpha) in self.anchors.iter().zip(&self.alphas) {
-                self.kernel.column(matrix, rows, &positions, anchor, column);
+                self.kernel.column(&rows, &positions, anchor, column);
                 dense::add_scaled(out, alpha as f32, column);
             }
         }

@@ -2,7 +2,7 @@
 
 use super::kernel::Position;
 use super::regression::Regression;
-use rarefind_core::Matrix;
+use rarefind_core::{Group, Matrix};
 use rarefind_kernels::vectorised;
 
 pub(super) const LANES: usize = 64;
@@ -35,15 +35,11 @@ impl Tile {
 
     /// Takes in the sites that it has not seen, by forward substitution.
     pub(super) fn catch_up(&mut self, matrix: &Matrix, regression: &Regression) {
-        for site in self.coordinates.len()..regression.sites.len() {
-            let mut column = [0.0; LANES];
-            regression.kernel.column(
-                matrix,
-                &self.rows,
-                &self.positions,
-                &regression.anchors[site],
-                &mut column,
-            );
+        let unseen = self.coordinates.len()..regression.sites.len();
+        let rows = Group::new(matrix, &self.rows, unseen.len());
+        for site in unseen {
+            let (anchor, mut column) = (&regression.anchors[site], [0.0; LANES]);
+            regression.kernel.column(&rows, &self.positions, anchor, &mut column);
             let (factors, surprise) =
                 (regression.factor.row(site), regression.whitened[site] as f32);
             vectorised(

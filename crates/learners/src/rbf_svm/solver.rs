@@ -230,9 +230,15 @@ impl Fit {
         let violations = self.errors.iter().zip(&self.ways).map(|(error, way)| error * way);
         let mut violators: Vec<(f64, usize)> =
             violations.zip(0..).filter(|&(violation, _)| violation > TOLERANCE).collect();
-        violators.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let worst_first =
+            |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
         // The larger the free set, the less its new members get in each other's way.
-        violators.truncate(1 + self.free.members().len() / 16);
+        let count = 1 + self.free.members().len() / 16;
+        if count < violators.len() {
+            violators.select_nth_unstable_by(count, worst_first);
+            violators.truncate(count);
+        }
+        violators.sort_unstable_by(worst_first);
         violators.iter().for_each(|&(_, example)| self.release(example, problem));
         !violators.is_empty()
     }
