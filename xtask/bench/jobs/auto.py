@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pools
 from harness import Timing, seconds
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct, Matern
@@ -33,10 +34,7 @@ def our_query(rows: Any, labels: Any, known: int) -> float:
 
 
 def timings() -> Iterator[Timing]:
-    random = np.random.default_rng(1)
-    labels = random.random(100_000) < 0.05
-    rows = random.standard_normal((len(labels), COLUMNS), np.float32)
-    rows[labels, :9] += 1
+    rows, labels = pools.shifted(100_000, COLUMNS, 0.05)
     theirs = 0.0
     for count, known in (1000, 100), (100_000, 1000), (100_000, 20_000):
         pool, truth = rows[:count], labels[:count]

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pools
 from harness import Timing, seconds
 from sklearn.ensemble import ExtraTreesClassifier
 
@@ -19,20 +20,21 @@ def their_query(rows: Any, labels: Any, known: int) -> None:
     np.argmin(np.abs(model.predict_proba(rows)[:, 1] - 0.5))
 
 
-def our_query(rows: Any, labels: Any, known: int) -> float:
+def our_queries(rows: Any, labels: Any, known: int) -> tuple[float, float]:
+    """The first, which fits from nothing as a project's command does, and the mean of the next."""
     searcher = rarefind.Searcher(rows, goal="learn")
     searcher.tell(np.arange(known), labels[:known])
-    searcher.search(lambda row: labels[row], budget=1)
-    return seconds(lambda: searcher.search(lambda row: labels[row], budget=QUERIES)) / QUERIES
+    first = seconds(lambda: searcher.search(lambda row: labels[row], budget=1))
+    later = seconds(lambda: searcher.search(lambda row: labels[row], budget=QUERIES))
+    return first, later / QUERIES
 
 
 def timings() -> Iterator[Timing]:
-    random = np.random.default_rng(1)
-    labels = random.random(100_000) < 0.2
-    rows = random.standard_normal((len(labels), COLUMNS), np.float32)
-    rows[labels, :9] += 1
+    rows, labels = pools.shifted(100_000, COLUMNS, 0.2)
+    peer = "scikit-learn's extra trees"
     for count, known in (1000, 100), (100_000, 1000), (100_000, 20_000):
         task = rows[:count], labels[:count], known
-        theirs = seconds(partial(their_query, *task))
+        theirs, (first, later) = seconds(partial(their_query, *task)), our_queries(*task)
         work = f"An `auto` query to learn, {count:,} × {COLUMNS}, at {known:,} labels"
-        yield Timing(work, "scikit-learn's extra trees", theirs, our_query(*task))
+        yield Timing(work, peer, theirs, later)
+        yield Timing("The same with no earlier fit to start from", peer, theirs, first)

@@ -85,7 +85,11 @@ def timings() -> Iterator[Timing]:
     for name, ask in scorers.items():
         work = f"A `{name}` query with a fixed RBF SVM"
         yield compare(work, path, rows, labels, (name, FIXED_SVM), svm, ask)
-    others = {"logistic": LogisticRegression(), "random-forest": RandomForestClassifier()}
-    for name, learner in others.items():
-        work = f"An `uncertainty` query with `{name}`"
-        yield compare(work, path, rows, labels, ("uncertainty", name), learner, uncertain)
+    others = {
+        "`logistic`": ("logistic", LogisticRegression()),
+        "`logistic` by `newton`": ("{ use = 'logistic', solver = 'newton' }", LogisticRegression()),
+        "`random-forest`": ("random-forest", RandomForestClassifier()),
+    }
+    for name, (ours, learner) in others.items():
+        work = f"An `uncertainty` query with {name}"
+        yield compare(work, path, rows, labels, ("uncertainty", ours), learner, uncertain)

@@ -20,8 +20,9 @@ component! {
     Learner "logistic" => struct Logistic {
         /// C, the weight of the labels against the penalty.
         c: f64 = 1.0, in Range::between(1e-6, 1e6);
-        /// `lbfgs` is smartcore's, and starts afresh at each fit. `newton` is that of `linear-svm`,
-        /// which goes on from the last fit and so is much faster. On over 320 columns, `lbfgs` runs.
+        /// `lbfgs` is smartcore's. It starts afresh at each fit, and can stop short on unscaled
+        /// columns. `newton` is that of `linear-svm`, which goes on from the last fit and so is
+        /// much faster. On over 320 columns, `lbfgs` runs either way.
         solver: Solver = Solver::Lbfgs;
     }
 }
