@@ -1,8 +1,10 @@
 """Runs the benchmarks in `jobs`. Each has a function `timings` that yields the rows of a table."""
 
+import contextlib
 import importlib
 import multiprocessing
 import sys
+import tempfile
 from itertools import groupby
 from pathlib import Path
 
@@ -50,12 +52,14 @@ def print_row(cells: list[str]) -> None:
 
 
 def run(name: str) -> None:
-    for kind, rows in groupby(importlib.import_module(f"jobs.{name}").timings(), type):
-        print(f"\n{name}\n")
-        print_row(HEADINGS[kind])
-        print_row(["---", "---"] + ["--:"] * (len(HEADINGS[kind]) - 2))
-        for row in rows:
-            print_row(cells(row))
+    # The peers leave caches in the working directory.
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for kind, rows in groupby(importlib.import_module(f"jobs.{name}").timings(), type):
+            print(f"\n{name}\n")
+            print_row(HEADINGS[kind])
+            print_row(["---", "---"] + ["--:"] * (len(HEADINGS[kind]) - 2))
+            for row in rows:
+                print_row(cells(row))
 
 
 def main(names: list[str]) -> None:

@@ -24,7 +24,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             .arg(root().join("xtask/bench/main.py"))
             .args(arguments.names)
             .env("RAREFIND_BIN", rarefind()?)
-            .env("RAREFIND_DATA", arguments.data_dir)
+            .env("RAREFIND_DATA", std::path::absolute(arguments.data_dir)?)
             // These pin NumPy to older, slower routines, which would flatter the ratios.
             .env_remove("OPENBLAS_CORETYPE")
             .env_remove("OPENBLAS_L2_SIZE"),
