@@ -12,6 +12,8 @@ mod project;
 mod reading;
 mod shell;
 
+pub use memory::Allocator;
+
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 use rarefind_builtin as _;

@@ -18,6 +18,9 @@ mod table;
 
 use rarefind_builtin as _;
 
+#[global_allocator]
+static ALLOCATOR: rarefind_cli::Allocator = rarefind_cli::Allocator;
+
 #[pyo3::pymodule(name = "_native")]
 mod native {
     use crate::calls::detached;

@@ -3,13 +3,13 @@
 use crate::calls::{detached, interruptible, parse};
 use crate::table::label;
 use anyhow::Result;
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use rarefind_formats::ColumnKind;
 use rarefind_project::{Choice, Edit, Options};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// [`Options`] with the fields that it does not take from JSON, as a web page may not set them.
 #[derive(Deserialize)]
@@ -54,8 +54,11 @@ fn call<T: Serialize>(
     project: &Mutex<rarefind_project::Project>,
     work: impl FnOnce(&mut rarefind_project::Project) -> Result<T>,
 ) -> Result<String> {
-    let done = work(&mut project.lock().unwrap_or_else(PoisonError::into_inner))?;
-    Ok(serde_json::to_string(&done)?)
+    Ok(serde_json::to_string(&work(&mut locked(project))?)?)
+}
+
+fn locked<T>(project: &Mutex<T>) -> MutexGuard<'_, T> {
+    project.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[pymethods]
@@ -128,15 +131,14 @@ impl Project {
     }
 
     /// The records' own columns, each with whether it holds numbers, and then those of an export.
-    fn table(&self, py: Python) -> PyResult<String> {
-        self.at_length(py, |project| {
-            let (records, extra) = project.table()?;
-            let own = records.columns().iter().enumerate().map(|(place, column)| {
-                let cells = (0..records.len()).map(|row| records.cell(row, place));
-                (&column.name, column.kind == ColumnKind::Number, Vec::from_iter(cells))
-            });
-            let extra = extra.iter().map(|one| (&one.name, Vec::from_iter(one.cells.iter())));
-            Ok(json!([Vec::from_iter(own), Vec::from_iter(extra)]))
-        })
+    fn table<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let project = self.0.clone();
+        let (records, extra) = interruptible(py, 0, move |_| locked(&project).table())?;
+        let own = records.columns().iter().enumerate().map(|(place, column)| {
+            let cells = (0..records.len()).map(|row| records.cell(row, place));
+            (&column.name, column.kind == ColumnKind::Number, Vec::from_iter(cells))
+        });
+        let extra = extra.iter().map(|one| (&one.name, Vec::from_iter(one.cells.iter())));
+        (Vec::from_iter(own), Vec::from_iter(extra)).into_bound_py_any(py)
     }
 }

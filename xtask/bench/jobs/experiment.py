@@ -1,7 +1,7 @@
 """The commands on experiments, with 100 and with 1000 repeats of four strategies, on two threads.
 
 Running a finished experiment again only reads its runs and writes its report. The peer for that
-reads the same queries and draws one figure of mean recall, with neither tests nor a page. The
+has the queries in memory, and draws one figure of mean recall with neither tests nor a page. The
 commands that read no data stand beside a program that does nothing.
 """
 

@@ -83,7 +83,7 @@ def timings() -> Iterator[Timing]:
         "typiclust": lambda known, _: TypiClust(random_state=0, k=20).query(rows, known),
     }
     for name, ask in scorers.items():
-        work = f"A `{name}` query with a fixed RBF SVM"
+        work = f"A query of `{name}` with a fixed RBF SVM"
         yield compare(work, path, rows, labels, (name, FIXED_SVM), svm, ask)
     others = {
         "`logistic`": ("logistic", LogisticRegression()),

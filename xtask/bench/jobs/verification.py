@@ -1,6 +1,7 @@
 """`greedy` and `ucb` beside the same loop in scikit-learn and NumPy. Times are for one query."""
 
 import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -76,6 +77,7 @@ def hiv(path: Path) -> Iterator[Timing]:
 
 
 def timings() -> Iterator[Timing]:
+    warnings.filterwarnings("ignore", "Liblinear failed to converge")
     if path := data_file("paper/spambase.libsvm.gz"):
         yield from spambase(path)
     yield from generated()

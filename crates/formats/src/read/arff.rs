@@ -58,11 +58,11 @@ struct Attribute {
 
 impl Attribute {
     fn parse(declaration: &str) -> Result<Self> {
-        let (name, kind) = token(declaration, &[' ', '\t', '{'])?;
+        let (name, kind) = token(declaration, b" \t{")?;
         let kind = kind.trim();
         let word = kind.split_whitespace().next().unwrap_or_default();
         let zero = match kind.strip_prefix('{') {
-            Some(levels) => token(levels, &[',', '}'])?.0.into_owned(),
+            Some(levels) => token(levels, b",}")?.0.into_owned(),
             None if is_one_of(word, &["numeric", "real", "integer"]) => "0".to_owned(),
             None if is_one_of(word, &["string", "date"]) => String::new(),
             None => bail!("attributes of the type {} are not supported", quoted(word)),
@@ -73,13 +73,13 @@ impl Attribute {
 
 fn dense_row(mut line: &str, width: usize) -> Result<Vec<Cow<'_, str>>> {
     let mut cells = Vec::with_capacity(width);
-    let separator = if line.contains(',') { ',' } else { '\t' };
+    let separator = if line.contains(',') { b',' } else { b'\t' };
     loop {
-        let (cell, rest) = token(line, &[separator, '%'])?;
+        let (cell, rest) = token(line, &[separator, b'%'])?;
         cells.push(cell);
-        match rest.trim_start_matches(' ').strip_prefix(separator) {
+        match rest.trim_start_matches(' ').strip_prefix(char::from(separator)) {
             // A weight in braces may follow the last value.
-            Some(rest) if !rest.trim_start().starts_with('{') => line = rest,
+            Some(rest) if !rest.trim_ascii_start().starts_with('{') => line = rest,
             _ => break,
         }
     }
@@ -94,11 +94,11 @@ fn dense_row(mut line: &str, width: usize) -> Result<Vec<Cow<'_, str>>> {
 fn sparse_row<'a>(mut pairs: &'a str, attributes: &'a [Attribute]) -> Result<Vec<Cow<'a, str>>> {
     let mut cells: Vec<Cow<str>> = attributes.iter().map(|it| it.zero.as_str().into()).collect();
     while !pairs.trim_start().starts_with('}') {
-        let (index, rest) = token(pairs, &[' ', '\t'])?;
+        let (index, rest) = token(pairs, b" \t")?;
         let cell = index.parse().ok().and_then(|index: usize| cells.get_mut(index));
         let cell =
             cell.with_context(|| format!("{} is not the index of an attribute", quoted(&index)))?;
-        (*cell, pairs) = token(rest, &[',', '}'])?;
+        (*cell, pairs) = token(rest, b",}")?;
         pairs = pairs.trim_start();
         ensure!(pairs.starts_with([',', '}']), "the row does not end with `}}`");
         pairs = pairs.strip_prefix(',').unwrap_or(pairs);
@@ -107,13 +107,20 @@ fn sparse_row<'a>(mut pairs: &'a str, attributes: &'a [Attribute]) -> Result<Vec
 }
 
 /// A value that is in quotes or runs up to one of `ends`, and what follows it. A bare `?` is empty.
-fn token<'a>(text: &'a str, ends: &[char]) -> Result<(Cow<'a, str>, &'a str)> {
-    let text = text.trim_start();
+#[inline]
+fn token<'a, const N: usize>(text: &'a str, ends: &[u8; N]) -> Result<(Cow<'a, str>, &'a str)> {
+    let text = text.trim_ascii_start();
     let Some(quote) = text.chars().next().filter(|letter| matches!(letter, '\'' | '"')) else {
-        let (value, rest) = text.split_at(text.find(ends).unwrap_or(text.len()));
-        return Ok((if value.trim_end() == "?" { "" } else { value.trim_end() }.into(), rest));
+        let end = text.bytes().position(|byte| ends.contains(&byte));
+        let (value, rest) = text.split_at(end.unwrap_or(text.len()));
+        let value = Some(value.trim_ascii_end()).filter(|&value| value != "?");
+        return Ok((value.unwrap_or_default().into(), rest));
     };
-    let (mut value, mut letters) = (String::new(), text[1..].chars());
+    quoted_token(&text[1..], quote)
+}
+
+fn quoted_token(text: &str, quote: char) -> Result<(Cow<'_, str>, &str)> {
+    let (mut value, mut letters) = (String::new(), text.chars());
     loop {
         match letters.next().context("a quote is not closed")? {
             letter if letter == quote => return Ok((value.into(), letters.as_str())),

@@ -129,7 +129,7 @@ class Project:
 
     def to_frame(self) -> pd.DataFrame:
         """Every record with its `label`, `score`, `rank` and so on, as `export` writes them."""
-        own, added = json.loads(self._native.table())
+        own, added = self._native.table()
         taken = {name for name, _ in added}
         columns = {
             f"{name}_input" if name in taken else name: _column(cells, is_number)
