@@ -165,6 +165,13 @@ fn a_stopper_ends_the_run_and_the_work_saved_is_reported() {
 }
 
 #[test]
+fn learning_that_is_stopped_shows_its_queries_and_no_work_saved() {
+    let table = Desk::new().run("simulate pool.csv --goal learn --stop negatives --set stop.run=2");
+    assert!(table.contains("queries") && table.contains("stopped"), "{table}");
+    assert!(!table.contains("saved") && !table.contains("missed"), "{table}");
+}
+
+#[test]
 fn a_stopper_looks_within_a_batch_and_a_stop_that_is_too_early_is_a_miss() {
     let desk = Desk::new();
     let line = "simulate pool.csv --strategy random --batch 200 --stop negatives --set stop.run=3";

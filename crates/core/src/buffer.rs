@@ -1,6 +1,7 @@
 //! Values that a matrix owns or borrows.
 
-use std::ops::Deref;
+use bytemuck::Pod;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 /// A slice that is either owned, or kept alive by someone else: a mapped file or a NumPy array.
@@ -19,6 +20,28 @@ impl<T: Clone> Buffer<T> {
             Self::Owned(values) => values,
             Self::Shared(_) => self.to_vec(),
         }
+    }
+}
+
+impl<T: Pod> Buffer<T> {
+    /// Some of a file's bytes, where they lie. It is none unless they are whole, aligned values.
+    pub fn in_place<F>(file: Arc<F>, span: Range<usize>) -> Option<Self>
+    where
+        F: AsRef<[u8]> + Send + Sync + 'static,
+    {
+        bytemuck::try_cast_slice::<u8, T>((*file).as_ref().get(span.clone())?).ok()?;
+        Some(Self::Shared(Arc::new(Part { file, span })))
+    }
+}
+
+struct Part<F> {
+    file: Arc<F>,
+    span: Range<usize>,
+}
+
+impl<T: Pod, F: AsRef<[u8]>> AsRef<[T]> for Part<F> {
+    fn as_ref(&self) -> &[T] {
+        bytemuck::cast_slice(&(*self.file).as_ref()[self.span.clone()])
     }
 }
 

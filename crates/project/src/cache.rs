@@ -71,18 +71,8 @@ fn view(map: &Arc<Mmap>, Layout { rows, columns, values, names }: Layout) -> Res
     Ok(View { matrix, column_name: Arc::new(column_name) })
 }
 
-struct Mapped(Arc<Mmap>, Span);
-
-impl<T: Pod> AsRef<[T]> for Mapped {
-    fn as_ref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.0[self.1.clone()])
-    }
-}
-
 fn array<T: Pod>(map: &Arc<Mmap>, span: Span) -> Result<Buffer<T>> {
-    let fits = |bytes| bytemuck::try_cast_slice::<u8, T>(bytes).is_ok();
-    ensure!(map.get(span.clone()).is_some_and(fits), "an array is out of place");
-    Ok(Buffer::Shared(Arc::new(Mapped(map.clone(), span))))
+    Buffer::in_place(map.clone(), span).context("an array is out of place")
 }
 
 /// Replaces the cache. It is open to the same people as the `project`, whose words it holds.

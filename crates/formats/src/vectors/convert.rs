@@ -7,7 +7,6 @@ use anyhow::{Result, bail, ensure};
 use bytemuck::Pod;
 use rarefind_core::{Buffer, Matrix, Storage};
 use rayon::prelude::*;
-use std::ops::Range;
 use std::sync::Arc;
 
 const LITTLE_ENDIAN: bool = cfg!(target_endian = "little");
@@ -145,9 +144,7 @@ impl Source<'_> {
     /// The bytes of the array as `T`, if they can be kept and are aligned for it.
     fn in_place<T: Pod>(&self) -> Option<Buffer<T>> {
         let Array { start, data, .. } = *self.array;
-        bytemuck::try_cast_slice::<_, T>(data).ok()?;
-        let part = Part { file: self.file?.clone(), span: start..start + data.len() };
-        Some(Buffer::Shared(Arc::new(part)))
+        Buffer::in_place(Arc::new(self.file?.clone()), start..start + data.len())
     }
 
     /// `width` items for each row, unless `convert` gives up. It gets room for the row's values.
@@ -168,17 +165,5 @@ impl Source<'_> {
             self.file.inspect(|file| file.release());
         }
         Some(items)
-    }
-}
-
-/// Part of a file that is aligned for the type that it is read as.
-struct Part {
-    file: Bytes,
-    span: Range<usize>,
-}
-
-impl<T: Pod> AsRef<[T]> for Part {
-    fn as_ref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.file[self.span.clone()])
     }
 }
