@@ -173,6 +173,16 @@ def test_shards_give_the_same_rows_after_a_worker_dies_and_after_a_pickle(client
     assert sharded.records([2999, 3, 700], ["name"])["name"].tolist() == ["m2999", "m3", "m700"]
 
 
+def test_a_few_shards_stay_on_their_workers(client, tmp_path):
+    vectors = np.random.default_rng(0).normal(size=(2, 300, 4))
+    for place, shard in enumerate(vectors):
+        pd.DataFrame({"x": list(shard)}).to_parquet(tmp_path / f"{place}.parquet")
+    searcher = rarefind.ShardedSearcher(tmp_path, "x", client=client, strategy="greedy")
+    before = dict(client.who_has(searcher._shards))
+    searcher.search(lambda row: row % 3 == 0, 150)
+    assert dict(client.who_has(searcher._shards)) == before
+
+
 def test_a_shard_makes_room_for_thousands_of_labels(client, tmp_path):
     X = np.random.default_rng(0).standard_normal((6000, 3), np.float32)
     frame = pd.DataFrame({"v": list(X)})

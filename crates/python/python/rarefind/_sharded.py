@@ -3,7 +3,8 @@
 import glob
 import heapq
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -122,6 +123,18 @@ class ShardedSearcher(Loop):
         """Each shard that has some of the rows, with those."""
         return ((place, own) for place, own in enumerate(self._by_shard(rows)) if len(own))
 
+    def _on_shards(
+        self, work: Callable[..., list[Any]], requests: Mapping[int, object], **shared: object
+    ) -> list[Any]:
+        """All that `work` finds in some shards, each with its own request."""
+        # Each call is a group of its own. Once a group with few inputs has grown, Dask runs it on
+        # any idle worker, which would then load the others' shards too.
+        group = f"{work.__name__}-{uuid.uuid4().hex}"
+        shards = [self._shards[place] for place in requests]
+        keys = [(group, place) for place in requests]
+        tasks = self._client.map(work, shards, list(requests.values()), key=keys, **shared)
+        return [one for found in self._client.gather(tasks) for one in found]
+
     def _check(self, row: int) -> int:
         if not 0 <= row < len(self):
             raise Error(f"there is no row {row}: the pool has {len(self)} rows, counted from 0")
@@ -150,10 +163,8 @@ class ShardedSearcher(Loop):
         if self._fitter.shares_rows:
             rows = _shards.Labelled(self._labelled(len(self._labels)))
             labelled = self._client.submit(_shards.hold, rows, pure=False)
-        tasks = self._client.map(
-            _shards.best, self._shards, requests, labelled=labelled, pure=False
-        )
-        best = heapq.nlargest(n, (one for found in self._client.gather(tasks) for one in found))
+        answers = self._on_shards(_shards.best, dict(enumerate(requests)), labelled=labelled)
+        best = heapq.nlargest(n, answers)
         self._pending |= {row: (score, values) for score, _, row, values in best}
         self._closed |= {row: False for _, _, row, _ in best}
         return [row for _, _, row, _ in best]
@@ -165,11 +176,7 @@ class ShardedSearcher(Loop):
 
     def _fetch(self, rows: Iterable[int]) -> dict[int, bytes]:
         held = list(self._held(rows))
-        tasks = [
-            self._client.submit(_shards.values_of, self._shards[place], own, pure=False)
-            for place, own in held
-        ]
-        values = [one for found in self._client.gather(tasks) for one in found]
+        values = self._on_shards(_shards.values_of, dict(held))
         return dict(zip((row for _, own in held for row in own.tolist()), values, strict=True))
 
     def _tell_one(self, row: int, code: int) -> None:
