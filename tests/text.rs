@@ -1,7 +1,6 @@
 //! Searching text: `elas-u4` against ASReview, and what `auto` promises.
 
-use rarefind::{Goal, Matrix, Pool, Session, Settings, Situation, Strategy, Table, Text, TextRole};
-use std::sync::Arc;
+use rarefind::{Goal, Matrix, Pool, Session, Settings, Situation, Strategy, Table};
 
 const AUTO: &str = "base = 'auto'";
 const SOUGHT: [&str; 6] = ["zinc", "lozenges", "cold", "throat", "sneezing", "winter"];
@@ -24,16 +23,6 @@ fn records(rows: u32) -> Vec<[String; 2]> {
     };
     let mut text = |row, length| (0..length).map(|_| word(row)).collect::<Vec<_>>().join(" ");
     (0..rows).map(|row| [text(row, 5), text(row, 35)]).collect()
-}
-
-fn table(records: &[[String; 2]]) -> Table {
-    let column = |(place, role): (usize, TextRole)| Text {
-        name: format!("{role:?}"),
-        role,
-        cells: Arc::new(records.iter().map(|record| &record[place]).collect()),
-    };
-    let texts = [(0, TextRole::Title), (1, TextRole::Abstract)].map(column).into();
-    Table { rows: records.len(), texts, ..Table::default() }
 }
 
 /// A session that knows the labels of these rows.
@@ -70,14 +59,15 @@ fn elas_u4_asks_what_asreview_asks() {
         146, 244,
     ];
     let strategy = "base = 'elas-u4'\nlearner = { tolerance = 1e-5 }";
-    let mut session = session(strategy, table(&records(300)), [7, 0]);
+    let mut session = session(strategy, Table::from_abstracts(&records(300)), [7, 0]);
     assert_eq!(search(&mut session, expected.len(), 1), expected);
 }
 
 #[test]
 fn auto_starts_from_no_label_or_one_class() {
     for known in [&[][..], &[0, 1, 2], &[7]] {
-        let mut session = session(AUTO, table(&records(1500)), known.iter().copied());
+        let mut session =
+            session(AUTO, Table::from_abstracts(&records(1500)), known.iter().copied());
         let found = found(&mut session, 300, 1);
         assert!(found >= 36, "{found} of 60 from {known:?}, where chance finds 12");
     }
@@ -85,7 +75,9 @@ fn auto_starts_from_no_label_or_one_class() {
 
 #[test]
 fn auto_starts_from_a_description() {
-    let table = table(&records(1500)).with_description("Zinc lozenge for a cold throat").unwrap();
+    let table = Table::from_abstracts(&records(1500))
+        .with_description("Zinc lozenge for a cold throat")
+        .unwrap();
     let mut session = session(AUTO, table, []);
     session.tell(1500, true.into()).unwrap();
     let found = found(&mut session, 20, 1);
@@ -96,7 +88,8 @@ fn auto_starts_from_a_description() {
 fn a_description_in_unknown_words_does_no_harm() {
     let mut records = records(1500);
     records.iter_mut().step_by(5).for_each(|record| record[1].clear());
-    let mut session = session(AUTO, table(&records).with_description("Erkältung").unwrap(), []);
+    let mut session =
+        session(AUTO, Table::from_abstracts(&records).with_description("Erkältung").unwrap(), []);
     session.tell(1500, true.into()).unwrap();
     let order = search(&mut session, 200, 1);
     let bare = order.iter().filter(|&row| row % 5 == 0).count();
@@ -110,7 +103,7 @@ fn a_batch_has_one_of_many_near_copies() {
     for row in 100..120 {
         records[row] = [records[7][0].clone(), format!("{} w{row}", records[7][1])];
     }
-    let mut session = session(AUTO, table(&records), [7, 0]);
+    let mut session = session(AUTO, Table::from_abstracts(&records), [7, 0]);
     let batch = session.ask(10).unwrap();
     assert_eq!(batch.iter().filter(|query| (100..120).contains(&query.row)).count(), 1);
 }
@@ -120,7 +113,7 @@ fn a_tiny_pool_is_ranked_plainly() {
     let titles = ["Bridge paint", "Zinc syrup for colds", "Bridge bolts", "Zinc for long colds"];
     let mut records = titles.map(|title| [title.to_owned(), String::new()]).to_vec();
     records.push(["Zinc for colds".to_owned(), String::new()]);
-    let mut session = session(AUTO, table(&records), [0]);
+    let mut session = session(AUTO, Table::from_abstracts(&records), [0]);
     session.tell(4, true.into()).unwrap();
     assert_eq!(session.ask(3).unwrap()[2].row, 2);
 }
@@ -132,7 +125,7 @@ fn records_without_an_abstract_are_neither_first_nor_lost() {
     (0..600).filter(is_bare).for_each(|row| records[row as usize][1].clear());
     records[13][0].clear();
     records[32] = ["Zinc lozenges for the winter cold".to_owned(), String::new()];
-    let mut session = session(AUTO, table(&records), [7, 57, 82, 0]);
+    let mut session = session(AUTO, Table::from_abstracts(&records), [7, 57, 82, 0]);
     let order = search(&mut session, 600, 1);
     assert_eq!(order.len(), 596);
     assert!(order[..50].contains(&32) && !order[..50].contains(&13));
@@ -141,7 +134,7 @@ fn records_without_an_abstract_are_neither_first_nor_lost() {
 
 #[test]
 fn auto_gives_probabilities_and_the_words_that_count() {
-    let mut session = session(AUTO, table(&records(4000)), [7, 0]);
+    let mut session = session(AUTO, Table::from_abstracts(&records(4000)), [7, 0]);
     let asked = search(&mut session, 40, 10);
     let open: Vec<u32> = (8..4000).filter(|row| !asked.contains(row)).collect();
     let expected: f32 = session.probabilities(&open).unwrap().iter().sum();
@@ -163,13 +156,17 @@ fn vectors_find_what_the_words_cannot() {
         shift + rarefind::Seed(1).at(cell.into()).unit() as f32
     };
     let vectors = vec![Matrix::dense(1000, 64, (0..64_000).map(value).collect()).into()];
-    let found = found(&mut session(AUTO, Table { vectors, ..table(&records) }, [7, 0]), 100, 1);
+    let found = found(
+        &mut session(AUTO, Table { vectors, ..Table::from_abstracts(&records) }, [7, 0]),
+        100,
+        1,
+    );
     assert!(found >= 30, "{found} of 39");
 }
 
 #[test]
 fn scoring_part_of_a_large_pool_finds_as_much() {
-    let table = table(&records(6000));
+    let table = Table::from_abstracts(&records(6000));
     let [part, whole] = [256, 6000].map(|scan| {
         let strategy = format!("base = 'auto-text'\nscorer = {{ scan = {scan} }}");
         found(&mut session(&strategy, table.clone(), [7, 0]), 400, 1)
@@ -179,7 +176,7 @@ fn scoring_part_of_a_large_pool_finds_as_much() {
 
 #[test]
 fn many_labels_at_once_give_the_model_that_they_give_in_turn() {
-    let table = table(&records(3000));
+    let table = Table::from_abstracts(&records(3000));
     let mut warm = session(AUTO, table.clone(), 0..2400);
     let asked = search(&mut warm, 100, 1);
     let mut cold = session(AUTO, table, (0..2400).chain(asked.iter().copied()));

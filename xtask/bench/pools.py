@@ -1,4 +1,4 @@
-"""Generated pools, which no default was tuned on."""
+"""Generated pools, which no strategy's settings were tuned on."""
 
 import random
 import tempfile

@@ -144,6 +144,18 @@ impl Table {
         }
     }
 
+    /// A table of publications, each a title and an abstract.
+    pub fn from_abstracts(records: &[[impl AsRef<str>; 2]]) -> Self {
+        let column = |name: &str, role, place: usize| Text {
+            name: name.to_owned(),
+            role,
+            cells: Arc::new(records.iter().map(|record| &record[place]).collect()),
+        };
+        let texts =
+            vec![column("Title", TextRole::Title, 0), column("Abstract", TextRole::Abstract, 1)];
+        Self { rows: records.len(), texts, ..Self::default() }
+    }
+
     /// The kind of data, from the shape of the columns alone.
     pub fn kind(&self) -> DataKind {
         const WIDEST_TABLE: usize = 4096;

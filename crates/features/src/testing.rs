@@ -1,7 +1,6 @@
 //! What the tests of this crate share.
 
-use rarefind_core::{Matrix, Table, Text, TextRole, View};
-use std::sync::Arc;
+use rarefind_core::{Matrix, Table, View};
 
 /// The view that a component builds, given its settings as TOML.
 pub fn build(name: &str, settings: &str, table: Table, fitted_on: usize) -> View {
@@ -18,15 +17,4 @@ pub fn assert_near(got: &[f32], expected: &[f32], tolerance: f32) {
     assert_eq!(got.len(), expected.len());
     let near = got.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance);
     assert!(near, "{got:?} is not {expected:?}");
-}
-
-/// A table of titles and abstracts.
-pub fn texts(records: &[[impl AsRef<str>; 2]]) -> Table {
-    let column = |(place, role): (usize, TextRole)| Text {
-        name: format!("{role:?}"),
-        role,
-        cells: Arc::new(records.iter().map(|record| &record[place]).collect()),
-    };
-    let texts = [(0, TextRole::Title), (1, TextRole::Abstract)].map(column).into();
-    Table { rows: records.len(), texts, ..Table::default() }
 }

@@ -6,7 +6,7 @@ use crate::refused::{refused, require};
 use crate::{Choice, Edit, Project, Record, Saved};
 use anyhow::{Context, Result, anyhow, ensure};
 use rarefind_core::Strings;
-use rarefind_formats::{ColumnKind, ReadOptions, Role, Sheet, read_sheet, write_records};
+use rarefind_formats::{ColumnKind, ReadOptions, Records, Role, Sheet, read_sheet, write_records};
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -135,13 +135,17 @@ impl Project {
         Ok(edits)
     }
 
+    /// The stored record that each edit names.
+    fn records_of(&self, edits: &[(usize, Edit)]) -> Result<Records> {
+        let rows: Vec<u32> = edits.iter().map(|(_, edit)| edit.row).collect();
+        self.store.select(&self.state.import()?.schema, &rows)
+    }
+
     /// Catches a sheet from another project, or one whose columns were sorted apart.
     fn check_titles(&self, sheet: &Sheet, edits: &[(usize, Edit)], place: usize) -> Result<()> {
-        let schema = &self.state.import()?.schema;
-        let name = &schema.columns[place].name;
+        let name = &self.state.import()?.schema.columns[place].name;
         let Some(titles) = sheet.column(name) else { return Ok(()) };
-        let rows: Vec<u32> = edits.iter().map(|(_, edit)| edit.row).collect();
-        let records = self.store.select(schema, &rows)?;
+        let records = self.records_of(edits)?;
         let gist = |title| gist(title, ColumnKind::Text);
         for (nth, (at, Edit { row, .. })) in edits.iter().enumerate() {
             let given = gist(titles.get(*at));
@@ -167,8 +171,7 @@ impl Project {
                 Some((place, it.kind, renamed.or_else(|| sheet.column(&it.name))?))
             });
         let compared: Vec<_> = compared.collect();
-        let rows: Vec<u32> = edits.iter().map(|(_, edit)| edit.row).collect();
-        let records = self.store.select(schema, &rows)?;
+        let records = self.records_of(edits)?;
         for (nth, (at, Edit { row, .. })) in edits.iter().enumerate() {
             let (same, different): (Vec<_>, Vec<_>) = (compared.iter())
                 .map(|&(place, kind, cells)| {

@@ -29,8 +29,8 @@ pub(crate) fn share<T: Element + Send + Sync + 'static>(
     }
 }
 
-/// Has `write` fill an array that the package has just made, without the GIL. NumPy asks for huge
-/// pages, so its large arrays are much cheaper to touch first than a `Vec`.
+/// Has `write` fill an array that the package has just made, without the GIL. Writing in place
+/// saves a copy of a large result.
 pub(crate) fn fill(
     array: &Bound<PyAny>,
     write: impl FnOnce(&mut [f32]) -> anyhow::Result<()> + Send,

@@ -81,8 +81,9 @@ impl Outlook {
 
     pub(crate) fn ceiling(&self, graph: &Graph, votes: &[Votes], open: &[bool], row: u32) -> f64 {
         let (own, rough_gain) = (votes[row as usize], self.rough_gain(graph, row));
-        if self.bound(own, rough_gain) < self.reached {
-            return self.bound(own, rough_gain);
+        let rough = self.bound(own, rough_gain);
+        if rough < self.reached {
+            return rough;
         }
         let gains = graph.edges(row).iter().filter(|edge| open[edge.row as usize]).map(|edge| {
             let before = votes[edge.row as usize];

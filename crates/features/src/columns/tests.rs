@@ -1,5 +1,5 @@
 use crate::layout::Layout;
-use crate::testing::{assert_near, build, rows_of, texts};
+use crate::testing::{assert_near, build, rows_of};
 use rarefind_core::rand::RngExt;
 use rarefind_core::{Categories, Matrix, Seed, Storage, Table, View};
 use std::sync::Arc;
@@ -152,7 +152,7 @@ fn packs_only_a_binary_pool() {
 #[test]
 fn puts_numbers_after_the_words_of_a_text() {
     let records: Vec<_> = (0..100).map(|row| [format!("w{}", row / 2), String::new()]).collect();
-    let mut table = texts(&records);
+    let mut table = Table::from_abstracts(&records);
     table.numbers =
         Table::from_matrix(Matrix::dense(100, 1, [3.0, 4.0, 5.0, 4.0].repeat(25))).numbers;
     let view = columns("", table, 100);

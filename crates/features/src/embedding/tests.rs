@@ -1,6 +1,6 @@
 use super::source::{Hub, Source};
 use super::*;
-use crate::testing::{assert_near, rows_of, texts};
+use crate::testing::{assert_near, rows_of};
 use candle_core::{Device, Tensor};
 use rarefind_core::Seed;
 use serde_json::json;
@@ -95,7 +95,7 @@ fn tiny_model(family: &str, pooling: &str) -> TempDir {
 fn embed(model: &Path, cache: &Path, records: &[[&str; 2]]) -> Result<Vec<Vec<f32>>> {
     let text = |path: &Path| Some(path.display().to_string());
     let embedding = Embedding { model: text(model), cache: text(cache) };
-    Ok(rows_of(&embedding.build(texts(records), records.len())?.matrix))
+    Ok(rows_of(&embedding.build(Table::from_abstracts(records), records.len())?.matrix))
 }
 
 #[test]

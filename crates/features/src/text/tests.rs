@@ -1,4 +1,4 @@
-use crate::testing::{assert_near, build, rows_of, texts};
+use crate::testing::{assert_near, build, rows_of};
 use rarefind_core::rand::RngExt;
 use rarefind_core::{Matrix, Seed, Table};
 use rarefind_kernels::dense::dot;
@@ -10,7 +10,7 @@ fn two_subjects(rows: usize) -> Table {
         let words = (0..5).map(|_| format!("{}{} ", ["a", "b"][row % 2], rng.random_range(0..60)));
         [String::new(), words.collect::<String>() + "study"]
     };
-    texts(&(0..rows).map(&mut record).collect::<Vec<_>>())
+    Table::from_abstracts(&(0..rows).map(&mut record).collect::<Vec<_>>())
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn later_records_change_no_row() {
 fn tiny_and_empty_pools_give_finite_rows() {
     for records in [&[["", ""]][..], &[["zinc", ""]; 3], &[["zinc", ""], ["", ""], ["zinc", "ore"]]]
     {
-        let matrix = build("text", "", texts(records), records.len()).matrix;
+        let matrix = build("text", "", Table::from_abstracts(records), records.len()).matrix;
         assert!(matrix.squared_norms().iter().all(|&norm| norm <= 1.151), "{records:?}");
     }
 }

@@ -1,4 +1,4 @@
-use crate::testing::{assert_near, build, rows_of, texts};
+use crate::testing::{assert_near, build, rows_of};
 use rarefind_core::rand::RngExt;
 use rarefind_core::{Matrix, Seed, Table, TextRole, View};
 
@@ -34,7 +34,8 @@ fn agrees_with_scikit_learn() {
         ("words = 0\ncharacters = 4", [0.042741, 0.467942, 0.13788, 0.0181, 0.450259, 0.017681]),
     ] {
         for rare in ["", "min-records = 1"] {
-            let matrix = tfidf(&format!("{settings}\n{rare}"), texts(&RECORDS)).matrix;
+            let matrix =
+                tfidf(&format!("{settings}\n{rare}"), Table::from_abstracts(&RECORDS)).matrix;
             assert_near(&similarities(&matrix), &expected, 2e-6);
             assert_near(matrix.squared_norms(), &[1.0; 4], 1e-6);
         }
@@ -43,7 +44,10 @@ fn agrees_with_scikit_learn() {
 
 #[test]
 fn names_its_columns() {
-    let view = tfidf("", texts(&[["Zinc salts 感冒", ""], ["", "zinc SALTS, 感冒"], ["one", ""]]));
+    let view = tfidf(
+        "",
+        Table::from_abstracts(&[["Zinc salts 感冒", ""], ["", "zinc SALTS, 感冒"], ["one", ""]]),
+    );
     let mut names: Vec<_> = (0..view.matrix.columns()).filter_map(&*view.column_name).collect();
     names.sort();
     assert_eq!(names, ["salts", "salts 感", "zinc", "zinc salts", "冒", "感", "感冒"]);
@@ -59,7 +63,7 @@ fn weighs_stems_titles_and_short_records() {
     ];
     let view = tfidf(
         "words = 1\nstem = 5\ntitle-bonus = 2\ndamping = 0.5\nremainder = false",
-        texts(&records),
+        Table::from_abstracts(&records),
     );
     assert_eq!([0, 1].map(|column| (view.column_name)(column).unwrap()), ["rats", "depre*"]);
     let rows = rows_of(&view.matrix);
@@ -72,14 +76,19 @@ fn weighs_stems_titles_and_short_records() {
 
 #[test]
 fn an_empty_record_is_an_empty_row() {
-    let matrix = tfidf("", texts(&[["Zinc", ""], ["", ""], ["?", "-"], ["", "zinc"]])).matrix;
+    let matrix =
+        tfidf("", Table::from_abstracts(&[["Zinc", ""], ["", ""], ["?", "-"], ["", "zinc"]]))
+            .matrix;
     assert_eq!(matrix.squared_norms(), [1.0, 0.0, 0.0, 1.0]);
-    assert_eq!(rows_of(&tfidf("remainder = false", texts(&[["", ""]])).matrix), [[0.0]]);
+    assert_eq!(
+        rows_of(&tfidf("remainder = false", Table::from_abstracts(&[["", ""]])).matrix),
+        [[0.0]]
+    );
 }
 
 #[test]
 fn can_leave_out_other_text() {
-    let mut table = texts(&[["Zinc", "Smith"], ["Paint", "Smith"]]);
+    let mut table = Table::from_abstracts(&[["Zinc", "Smith"], ["Paint", "Smith"]]);
     table.texts[1].role = TextRole::Other;
     assert!(similarities(&tfidf("", table.clone()).matrix)[0] > 0.0);
     assert_eq!(similarities(&tfidf("other-text = false", table).matrix), [0.0]);
@@ -92,7 +101,7 @@ fn neither_threads_nor_later_records_change_a_row() {
     let records: Vec<[String; 2]> = (0..700).map(|_| std::array::from_fn(&mut text)).collect();
     let on_threads = |threads, rows: usize| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| build("tfidf", "", texts(&records[..rows]), 500).matrix)
+        pool.install(|| build("tfidf", "", Table::from_abstracts(&records[..rows]), 500).matrix)
     };
     let (first, all) = (on_threads(1, 500), on_threads(3, 700));
     assert_eq!(first.columns(), all.columns());
@@ -106,7 +115,8 @@ fn a_large_pool_keeps_every_word_and_the_commonest_pairs() {
         1 | 2 => ["rare drug".to_owned(), String::new()],
         _ => ["zinc salts".to_owned(), format!("a{} b{}", row % 30, row % 30)],
     };
-    let view = tfidf("max-grams = 40", texts(&(0..120).map(record).collect::<Vec<_>>()));
+    let view =
+        tfidf("max-grams = 40", Table::from_abstracts(&(0..120).map(record).collect::<Vec<_>>()));
     let names: Vec<_> = (0..view.matrix.columns()).filter_map(&*view.column_name).collect();
     let has = |name: &str| names.iter().any(|known| known == name);
     assert!(has("rare") && has("a7") && has("zinc salts") && !has("rare drug"), "{names:?}");
@@ -117,6 +127,6 @@ fn a_large_pool_keeps_every_word_and_the_commonest_pairs() {
 #[test]
 fn a_very_long_record_is_counted() {
     let long = "zinc ".repeat(10_000) + &"x".repeat(100_000);
-    let matrix = tfidf("", texts(&[[&*long, ""], ["zinc", ""]])).matrix;
+    let matrix = tfidf("", Table::from_abstracts(&[[&*long, ""], ["zinc", ""]])).matrix;
     assert_near(matrix.squared_norms(), &[1.0; 2], 1e-6);
 }
