@@ -14,6 +14,7 @@ mod cells;
 mod configure;
 mod decision;
 mod draft;
+mod duplicates;
 mod edit;
 mod engine;
 mod event;
