@@ -1,6 +1,6 @@
 //! What must not change unnoticed. `cargo xtask snapshots --accept` records a change that is meant.
 
-use crate::support::{Desk, items};
+use crate::support::{Desk, ROWS, abstracts, fingerprints, items, labels, truth, vectors};
 use rarefind::Kind;
 
 fn check(name: &str, text: String) {
@@ -11,10 +11,12 @@ fn check(name: &str, text: String) {
 }
 
 fn queries(options: &str, strategies: &[&str]) -> String {
-    let desk = Desk::new();
+    queries_on(&Desk::new(), &format!("pool.csv {options}"), strategies)
+}
+
+fn queries_on(desk: &Desk, arguments: &str, strategies: &[&str]) -> String {
     let line = |strategy: &&str| {
-        let run =
-            &desk.json(&format!("simulate pool.csv --strategy {strategy} {options}"))["runs"][0];
+        let run = &desk.json(&format!("simulate {arguments} --strategy {strategy}"))["runs"][0];
         format!("{strategy}\n  start   {}\n  queries {}\n", run["start"], run["queries"])
     };
     strategies.iter().map(line).collect()
@@ -36,6 +38,35 @@ fn adaptive_active_learning() {
 fn defaults_and_looking_ahead() {
     let find = queries("--budget 25 --seed 1", &["auto", "ens"]);
     check("defaults", find + &queries("--goal learn --budget 15 --seed 1", &["auto"]));
+}
+
+/// `auto` under both goals, and the strategy that it should choose to search with.
+fn defaults_on(desk: &Desk, files: &str, chosen: &str) -> String {
+    let find = queries_on(desk, &format!("{files} --budget 60 --seed 1"), &["auto", chosen]);
+    find + &queries_on(desk, &format!("{files} --goal learn --budget 15 --seed 1"), &["auto"])
+}
+
+#[test]
+fn defaults_on_text() {
+    let desk = Desk::empty();
+    desk.write("papers.csv", abstracts(0..ROWS, truth));
+    check("defaults_on_text", defaults_on(&desk, "papers.csv", "auto-text"));
+}
+
+#[test]
+fn defaults_on_fingerprints() {
+    let desk = Desk::empty();
+    desk.write("bits.libsvm", fingerprints(ROWS));
+    check("defaults_on_fingerprints", defaults_on(&desk, "bits.libsvm", "auto-fingerprints"));
+}
+
+#[test]
+fn defaults_on_vectors() {
+    let desk = Desk::empty();
+    desk.write("labels.csv", labels(ROWS));
+    desk.write("vectors.npy", vectors(ROWS));
+    let files = "labels.csv --vectors vectors.npy";
+    check("defaults_on_vectors", defaults_on(&desk, files, "auto-vectors"));
 }
 
 /// A crate that no code names is dropped by the linker, and its components with it.

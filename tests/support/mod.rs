@@ -6,4 +6,6 @@ mod desk;
 mod samples;
 
 pub use desk::{Desk, items, root, rows, succeed};
-pub use samples::{ROWS, abstracts, is_positive, pool, truth, value};
+pub use samples::{
+    ROWS, abstracts, fingerprints, is_positive, labels, pool, truth, value, vectors,
+};

@@ -50,3 +50,36 @@ pub fn abstracts(rows: Range<u32>, label: impl Fn(u32) -> Option<bool>) -> Strin
     };
     "title,abstract,label\n".to_owned() + &rows.map(line).collect::<String>()
 }
+
+/// A CSV file with nothing but the labels.
+pub fn labels(rows: u32) -> String {
+    let line = |row| format!("{}\n", cell(truth(row)));
+    "label\n".to_owned() + &(0..rows).map(line).collect::<String>()
+}
+
+/// A LIBSVM file of 1024 bits to a row. The first 40 are more often set in a positive.
+pub fn fingerprints(rows: u32) -> String {
+    let mut text = String::new();
+    for row in 0..rows {
+        text += if is_positive(row) { "+1" } else { "-1" };
+        for bit in 0..1024 {
+            let chance = if is_positive(row) && bit < 40 { 0.2 } else { 0.04 };
+            if Seed(row.into()).at(bit).unit() < chance {
+                text += &format!(" {}:1", bit + 1);
+            }
+        }
+        text += "\n";
+    }
+    text
+}
+
+/// A NumPy file with 32 floats to a row.
+pub fn vectors(rows: u32) -> Vec<u8> {
+    let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({rows}, 32), }}");
+    let mut bytes = b"\x93NUMPY\x01\x00\x76\x00".to_vec();
+    bytes.extend(format!("{header:117}\n").bytes());
+    for row in 0..rows {
+        bytes.extend((0..32).flat_map(|column| (value(row, column) as f32).to_le_bytes()));
+    }
+    bytes
+}
