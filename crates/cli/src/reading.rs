@@ -17,6 +17,12 @@ pub(crate) struct ReadArguments {
     /// The label value that is positive; every other value is negative
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
     positive: Option<String>,
+    /// The column that holds the titles, if its heading is not a usual one
+    #[arg(long, value_name = "COLUMN")]
+    title_column: Option<String>,
+    /// The column that holds the abstracts, if its heading is not a usual one
+    #[arg(long, value_name = "COLUMN")]
+    abstract_column: Option<String>,
     /// Read a column as a number, category, date or text and learn from it, or as an identifier
     /// and leave it out
     #[arg(long = "kind", value_name = "COLUMN=KIND", value_parser = column_and_kind)]
@@ -51,6 +57,8 @@ impl ReadArguments {
             label: self.label.clone(),
             no_label: self.no_label,
             positive: self.positive.clone(),
+            title_column: self.title_column.clone(),
+            abstract_column: self.abstract_column.clone(),
             kinds: self.kinds.iter().cloned().collect(),
             vectors: self.vectors.clone(),
             sheet: self.sheet.clone(),

@@ -14,6 +14,7 @@ mod names;
 mod options;
 mod overview;
 mod pairs;
+mod publications;
 mod read;
 mod recognise;
 mod records;

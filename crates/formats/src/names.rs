@@ -1,6 +1,5 @@
 //! What a column's heading says about it.
 
-use crate::Role;
 use std::collections::HashSet;
 
 /// The headings of label columns, best first.
@@ -23,26 +22,6 @@ pub(crate) const LABELS: &[&str] = &[
 pub(crate) const POSSIBLE_LABELS: &[&str] =
     &["class", "target", "y", "outcome", "decision", "relevance", "inclusion"];
 
-/// The headings that the usual databases and reference managers use for each role, best first.
-const ROLES: &[(Role, &[&str])] = &[
-    (Role::Title, &["title", "primary title", "article title", "document title", "item title"]),
-    (Role::Abstract, &["abstract", "abstract note", "notes abstract", "abstract text"]),
-    (Role::Keywords, &["keywords", "author keywords", "key words", "manual tags"]),
-    (Role::Authors, &["authors", "author", "author names", "author s", "first authors"]),
-    (Role::Year, &["year", "publication year", "pub year", "published year", "year published"]),
-    (Role::Doi, &["doi", "item doi", "doi link"]),
-];
-
-/// Web of Science's tab-separated export has its tags for headings.
-const ROLE_TAGS: &[(Role, &[&str])] = &[
-    (Role::Title, &["ti"]),
-    (Role::Abstract, &["ab"]),
-    (Role::Keywords, &["de"]),
-    (Role::Authors, &["au"]),
-    (Role::Year, &["py"]),
-    (Role::Doi, &["di"]),
-];
-
 /// A heading in lower case with single spaces: `PassengerId` and `passenger_id` are the same.
 pub(crate) fn words(name: &str) -> String {
     let mut words = String::with_capacity(name.len());
@@ -58,27 +37,6 @@ pub(crate) fn words(name: &str) -> String {
         before = letter;
     }
     words
-}
-
-/// The role of each column, from the [`words`] of all the headings.
-pub(crate) fn roles(headings: &[String]) -> Vec<Option<Role>> {
-    let find = |name: &&str| headings.iter().position(|heading| heading == name);
-    let tagged = ["ti", "ab", "au"].iter().all(|tag| find(tag).is_some());
-    let mut roles = vec![None; headings.len()];
-    for (role, names) in if tagged { ROLE_TAGS } else { ROLES } {
-        if let Some(place) = names.iter().find_map(find) {
-            roles[place] = Some(*role);
-        }
-    }
-    roles
-}
-
-/// Whether only a list of publications would have this heading, or one with abstracts.
-pub(crate) fn is_bibliographic(heading: &str, has_abstracts: bool) -> bool {
-    const HEADINGS: &[&str] =
-        &["journal", "source title", "publication title", "issn", "pmid", "pubmed id", "issue"];
-    const BESIDE_ABSTRACTS: &[&str] = &["volume", "pages", "start page", "publisher", "isbn"];
-    HEADINGS.contains(&heading) || has_abstracts && BESIDE_ABSTRACTS.contains(&heading)
 }
 
 pub(crate) fn is_identifier(heading: &str) -> bool {

@@ -18,6 +18,12 @@ pub struct ReadOptions {
     /// The label value that is positive. Every other value is then negative.
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "scalar")]
     pub positive: Option<String>,
+    /// The column that holds the titles.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title_column: Option<String>,
+    /// The column that holds the abstracts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub abstract_column: Option<String>,
     /// The kinds of some columns, by name. A number, category, date or text is learnt from.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub kinds: BTreeMap<String, ColumnKind>,

@@ -109,6 +109,16 @@ pub enum Role {
     Year,
     /// Its digital object identifier.
     Doi,
+    /// The journal, book or proceedings in which it appeared.
+    Journal,
+    /// The journal's volume.
+    Volume,
+    /// The journal's issue.
+    Issue,
+    /// Its range of pages, or the first of them.
+    Pages,
+    /// Its last page, where that has a column of its own.
+    LastPage,
     /// The path of its image file.
     Image,
 }

@@ -113,7 +113,12 @@ pub(crate) fn read(
     let mut labels = Vec::new();
     if let Some(place) = sample.schema().label().filter(|_| step > 1) {
         options.label = Some(all[place].name.clone());
-        let alone = ReadOptions { kinds: Default::default(), ..options.clone() };
+        let alone = ReadOptions {
+            kinds: Default::default(),
+            title_column: None,
+            abstract_column: None,
+            ..options.clone()
+        };
         labels = recognise(&all[place..=place], 1, &alone)?.labels();
     } else if step > 1 {
         options.no_label = options.positive.is_none();

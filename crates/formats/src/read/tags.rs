@@ -101,7 +101,7 @@ impl Dialect {
                 ("doi", &["DO"]),
                 ("keywords", &["KW"]),
                 ("type of reference", &["TY"]),
-                ("journal", &["T2"]),
+                ("journal", &["T2", "JF", "JO", "JA", "J2", "J1"]),
                 ("volume", &["VL"]),
                 ("issue", &["IS"]),
                 ("start page", &["SP"]),

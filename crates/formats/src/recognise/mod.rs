@@ -8,6 +8,7 @@ pub(crate) use label::{classes_of, named_label};
 pub(crate) use scalar::{notation_of, prevailing_mark};
 
 use crate::cell::{Classes, Notation, Scalar};
+use crate::publications::{Given, Publications};
 use crate::schema::Spelling;
 use crate::sheet::Convention;
 use crate::streamed::{NeedsText, Plan};
@@ -44,21 +45,17 @@ pub(crate) struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(sheet: &'a Sheet, options: &'a ReadOptions) -> Self {
         let headings: Vec<String> = sheet.names.iter().map(|name| names::words(name)).collect();
-        let mut roles = names::roles(&headings);
-        let has = |role| roles.contains(&Some(role));
-        let has_abstracts = has(Role::Abstract);
-        let signs = headings.iter().filter(|it| names::is_bibliographic(it, has_abstracts)).count()
-            + usize::from(has(Role::Doi))
-            + usize::from(has(Role::Authors) && has(Role::Abstract));
-        let exported = sheet.convention == Convention::Literature
-            || (has(Role::Title) || has(Role::Abstract)) && signs >= 2;
-        let literature = exported
-            || has(Role::Abstract)
-            || has(Role::Title) && (signs > 0 || has(Role::Authors));
-        if !literature {
-            roles.iter_mut().for_each(|role| *role = role.filter(|role| *role == Role::Title));
-        }
+        let named = |name: &Option<String>| sheet.find(name.as_ref()?);
+        let given = Given {
+            is_export: sheet.convention == Convention::Literature,
+            title: named(&options.title_column),
+            r#abstract: named(&options.abstract_column),
+        };
+        let Publications { roles, literature, exported } = Publications::new(&headings, given);
         let mut chosen = vec![None; headings.len()];
+        for place in [given.title, given.r#abstract].into_iter().flatten() {
+            chosen[place] = Some(ColumnKind::Text);
+        }
         for (name, kind) in &options.kinds {
             sheet.find(name).into_iter().for_each(|place| chosen[place] = Some(*kind));
         }
@@ -73,6 +70,27 @@ impl<'a> Survey<'a> {
             format!("{}: {}", self.sheet.source.name, rarefind_core::unknown("column", name, known))
         };
         self.sheet.find(name).with_context(unknown)
+    }
+
+    /// Checks the columns that were named as the title and the abstract. An export whose own are
+    /// known may lack them, as they may be meant for another file of the pool.
+    pub fn check_named_texts(&self) -> Result<Vec<String>> {
+        let named = [&self.options.title_column, &self.options.abstract_column];
+        let (mut notes, mut places) = (Vec::new(), Vec::new());
+        for name in named.into_iter().flatten() {
+            match self.find(name) {
+                Ok(place) => places.push(place),
+                Err(unknown) if !self.exported => return Err(unknown),
+                Err(_) => notes.push(format!(
+                    "{}: it has no column `{name}`, and is read by its own headings",
+                    self.sheet.source.name
+                )),
+            }
+        }
+        if let [title, r#abstract] = places[..] {
+            ensure!(title != r#abstract, "one column cannot be both the title and the abstract");
+        }
+        Ok(notes)
     }
 
     /// One column that is not the label.
@@ -119,6 +137,7 @@ pub(crate) fn recognise(sheet: &Sheet, options: &ReadOptions) -> Result<Recognis
     if survey.chosen.iter().filter(|kind| **kind == Some(ColumnKind::Label)).count() > 1 {
         bail!("only one column can be the label");
     }
+    let mut notes = survey.check_named_texts()?;
     let label = label::find(&survey)?;
     ensure!(label.is_none_or(|place| sheet.streamed.slot(place).is_none()), NeedsText);
     let recognise = |place| match label {
@@ -132,7 +151,6 @@ pub(crate) fn recognise(sheet: &Sheet, options: &ReadOptions) -> Result<Recognis
         (0..sheet.names.len()).into_par_iter().map(recognise).collect();
     let columns = columns.into_iter().collect::<Result<Vec<_>>>()?;
 
-    let mut notes = Vec::new();
     let (classes, why_unlabelled) = match label {
         Some(place) => label::describe(&survey, place, &mut notes)?,
         None => (Classes::Unknown, Some(label::why_none(&survey))),

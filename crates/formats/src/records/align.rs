@@ -70,6 +70,7 @@ impl Records {
             "{file}: a .npy file of vectors and a table cannot make one pool; give vectors with --vectors"
         );
         let survey = Survey::new(&sheet, options);
+        self.notes.extend(survey.check_named_texts()?);
         let mut places = self.places(&survey, options);
         self.require_learnt_columns(&places).with_context(|| file.clone())?;
         self.add_new_columns(&survey, &mut places, options)?;

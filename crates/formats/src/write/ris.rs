@@ -83,7 +83,12 @@ fn tag_of<'a>(column: &'a Written) -> Option<(&'a str, &'static str)> {
     if let Some(tag) = column.name.strip_prefix(Dialect::Ris.prefix()).filter(is_tag) {
         return Some((tag, "\n"));
     }
-    let role = column.role.filter(|role| *role != Role::Image);
+    let role = column.role.filter(|role| {
+        matches!(
+            role,
+            Role::Title | Role::Abstract | Role::Keywords | Role::Authors | Role::Year | Role::Doi
+        )
+    });
     let name = role.map_or_else(|| names::words(&column.name), |role| role.to_string());
     let name = HEADINGS.iter().find(|it| it.1.contains(&&*name)).map_or(&*name, |it| it.0);
     let (name, tags) = Dialect::Ris.fields().iter().find(|field| field.0 == name)?;
