@@ -28,11 +28,11 @@ pub enum Storage {
 
 /// Rows of features. It never changes, so what is derived from it can be kept with it.
 pub struct Matrix {
-    /// First, so that a plugin's mirror is dropped before the values that it reads.
     pub(crate) twins: Twins,
     rows: usize,
     columns: usize,
-    storage: Storage,
+    /// Shared with clones, and with the mirrors that plugins hold.
+    pub(crate) storage: Arc<Storage>,
     squared_norms: OnceLock<Vec<f32>>,
     derived: Mutex<HashMap<String, Arc<dyn Any + Send + Sync>>>,
 }
@@ -58,10 +58,10 @@ impl Matrix {
             }
         };
         ensure!(fits, "the values do not form {rows} rows of {columns} columns in order");
-        Ok(Self::unchecked(rows, columns, storage))
+        Ok(Self::unchecked(rows, columns, storage.into()))
     }
 
-    fn unchecked(rows: usize, columns: usize, storage: Storage) -> Self {
+    fn unchecked(rows: usize, columns: usize, storage: Arc<Storage>) -> Self {
         Self {
             twins: Twins::default(),
             rows,
@@ -97,12 +97,14 @@ impl Matrix {
 
     /// Gives up the values, so that they can be changed without a copy.
     pub fn into_storage(self) -> Storage {
-        self.storage
+        // A mirror holds the values too, and would make this a copy.
+        drop(self.twins);
+        Arc::unwrap_or_clone(self.storage)
     }
 
     /// How many values a pass over every row reads.
     pub fn stored(&self) -> usize {
-        match &self.storage {
+        match self.storage() {
             Storage::Dense(values) | Storage::Sparse { values, .. } => values.len(),
             Storage::Bits(_) => self.rows * self.columns,
         }
@@ -110,7 +112,7 @@ impl Matrix {
 
     /// Whether every value is 0 or 1.
     pub fn is_binary(&self) -> bool {
-        match &self.storage {
+        match self.storage() {
             Storage::Dense(values) | Storage::Sparse { values, .. } => {
                 values.iter().all(|&value| value == 0.0 || value == 1.0)
             }
@@ -122,7 +124,7 @@ impl Matrix {
     #[inline]
     pub fn row(&self, row: u32) -> Row<'_> {
         let row = row as usize;
-        match &self.storage {
+        match self.storage() {
             Storage::Dense(values) => Row::Dense(&values[row * self.columns..][..self.columns]),
             Storage::Sparse { starts, columns, values } => {
                 let span = starts[row]..starts[row + 1];
@@ -138,7 +140,7 @@ impl Matrix {
     /// The dot product of each of `rows` with `weights`, which has a value for every column.
     pub fn dots(&self, rows: &[u32], weights: &[f32], out: &mut [f32]) {
         let weights = &weights[..self.columns];
-        match &self.storage {
+        match self.storage() {
             Storage::Dense(values) => dense::dots(values, rows, weights, out),
             Storage::Bits(words) => bits::dots(words, rows, weights, out),
             Storage::Sparse { .. } => self.each_row(rows, out, |row| row.dot(weights)),
@@ -158,7 +160,7 @@ impl Matrix {
 
     /// [`Matrix::dots`] in double precision.
     pub fn precise_dots(&self, rows: &[u32], weights: &[f64], out: &mut [f64]) {
-        if let Storage::Dense(values) = &self.storage {
+        if let Storage::Dense(values) = self.storage() {
             return precise::widened_dots(values, rows, &weights[..self.columns], out);
         }
         rows.iter().zip(out).for_each(|(&row, out)| *out = self.row(row).precise_dot(weights));
@@ -166,7 +168,7 @@ impl Matrix {
 
     /// The dot product of each of `rows` with the row `other`. Swapping a pair changes no bit.
     pub fn dots_with_row(&self, rows: &[u32], other: u32, out: &mut [f32]) {
-        match (&self.storage, self.row(other)) {
+        match (self.storage(), self.row(other)) {
             (Storage::Dense(values), Row::Dense(other)) => dense::dots(values, rows, other, out),
             (Storage::Bits(words), Row::Bits(other)) => bits::shared(words, rows, other, out),
             (_, other) => self.sparse_dots_with_row(rows, other, out),
@@ -192,7 +194,7 @@ impl Matrix {
 
     /// The squared Euclidean distance of each of `rows` from the row `other`.
     pub fn squared_distances(&self, rows: &[u32], other: u32, out: &mut [f32]) {
-        if let (Storage::Dense(values), Row::Dense(other)) = (&self.storage, self.row(other)) {
+        if let (Storage::Dense(values), Row::Dense(other)) = (self.storage(), self.row(other)) {
             return dense::squared_distances(values, rows, other, out);
         }
         self.dots_with_row(rows, other, out);
@@ -236,7 +238,7 @@ impl Matrix {
             rows.iter().for_each(|&row| taken.extend(&all[row as usize * width..][..width]));
             taken.into()
         }
-        let storage = match &self.storage {
+        let storage = match self.storage() {
             Storage::Dense(values) => Storage::Dense(gather(values, self.columns, rows)),
             Storage::Bits(words) => Storage::Bits(gather(words, self.columns.div_ceil(64), rows)),
             Storage::Sparse { .. } => {
@@ -248,7 +250,7 @@ impl Matrix {
                 builder.into_storage()
             }
         };
-        Self::unchecked(rows.len(), self.columns, storage)
+        Self::unchecked(rows.len(), self.columns, storage.into())
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! The first time that a matrix is passed to another side, that side makes a mirror: a `Matrix` of
 //! its own over the same values. The mirror lives as long as the original, and so does whatever is
-//! derived from it. Passed back, a mirror turns into its original again.
+//! derived from it. Passed back, a mirror turns into its original again. The values themselves
+//! last until both sides have let go, as a clone of the mirror may outlive the pool.
 
 use super::library::{LibraryCall, Side};
 use super::object::{Interface, Object};
@@ -11,7 +12,7 @@ use super::wire::{Maybe, Slice};
 use crate::{Buffer, Matrix, Storage};
 use anyhow::{Context, Result};
 use std::marker::PhantomData;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 /// A `&Matrix` of the side that it is sent to.
@@ -44,7 +45,7 @@ impl<'a> MatrixRef<'a> {
 /// What a matrix is on another side.
 enum Twin {
     Mirror {
-        _owner: Object<Mirror>,
+        _owner: Object<Held>,
         address: usize,
         /// Where the original was when it was last sent. It may move between calls.
         original: Box<AtomicUsize>,
@@ -71,8 +72,9 @@ pub(super) struct MirrorRequest<'a> {
     rows: usize,
     columns: usize,
     values: Values<'a>,
+    owner: Object<Held>,
     original: *const AtomicUsize,
-    mirror: &'a mut Maybe<Object<Mirror>>,
+    mirror: &'a mut Maybe<Object<Held>>,
     address: &'a mut usize,
 }
 
@@ -96,6 +98,7 @@ fn request_mirror(matrix: &Matrix, side: Side) -> Result<Twin> {
         rows: matrix.rows(),
         columns: matrix.columns(),
         values,
+        owner: Held::own(matrix.storage.clone()),
         original: &raw const *original,
         mirror: &mut mirror,
         address: &mut address,
@@ -104,32 +107,35 @@ fn request_mirror(matrix: &Matrix, side: Side) -> Result<Twin> {
 }
 
 pub(super) fn make_mirror(request: MirrorRequest, caller: Side) -> Result<()> {
-    let alive = Arc::new(AtomicBool::new(true));
+    let owner = Arc::new(request.owner);
     let storage = match request.values {
-        Values::Dense(values) => Storage::Dense(share(values, &alive)),
+        Values::Dense(values) => Storage::Dense(share(values, &owner)),
         Values::Sparse(starts, columns, values) => Storage::Sparse {
-            starts: share(starts, &alive),
-            columns: share(columns, &alive),
-            values: share(values, &alive),
+            starts: share(starts, &owner),
+            columns: share(columns, &owner),
+            values: share(values, &owner),
         },
-        Values::Bits(words) => Storage::Bits(share(words, &alive)),
+        Values::Bits(words) => Storage::Bits(share(words, &owner)),
     };
     let matrix = Arc::new(Matrix::new(request.rows, request.columns, storage)?);
     // SAFETY: the twin that owns this mirror drops it before `original`.
     let original = unsafe { &*request.original };
     matrix.twins.on(caller, || Twin::Original(original));
     *request.address = Arc::as_ptr(&matrix).expose_provenance();
-    *request.mirror = Maybe::Some(Object::own(Box::new(Mirror { _matrix: matrix, alive })));
+    *request.mirror = Maybe::Some(Held::own(matrix));
     Ok(())
 }
 
-struct Mirror {
-    _matrix: Arc<Matrix>,
-    alive: Arc<AtomicBool>,
+/// Something that one side keeps alive for the other.
+struct Held(#[expect(dead_code, reason = "it is only ever dropped")] Arc<dyn Send + Sync>);
+
+impl Held {
+    fn own(value: Arc<dyn Send + Sync>) -> Object<Self> {
+        Object::own(Box::new(Self(value)))
+    }
 }
 
-impl Interface for Mirror {
-    /// It is only ever dropped.
+impl Interface for Held {
     type Call<'a> = u8;
 
     unsafe fn answer(_this: *mut Self, _call: u8, _caller: Side) -> Result<()> {
@@ -137,16 +143,10 @@ impl Interface for Mirror {
     }
 }
 
-impl Drop for Mirror {
-    fn drop(&mut self) {
-        self.alive.store(false, Ordering::Release);
-    }
-}
-
-/// Values of the other side. A clone of the mirror shares them, and could outlast them.
+/// Values of the other side, with a share in what owns them.
 struct Foreign<T> {
     values: *const [T],
-    alive: Arc<AtomicBool>,
+    _owner: Arc<Object<Held>>,
 }
 
 // SAFETY: the values are only read.
@@ -156,12 +156,11 @@ unsafe impl<T: Sync> Sync for Foreign<T> {}
 
 impl<T> AsRef<[T]> for Foreign<T> {
     fn as_ref(&self) -> &[T] {
-        assert!(self.alive.load(Ordering::Acquire), "a clone of a matrix outlived its pool");
-        // SAFETY: the original neither changes nor moves its values while its mirror is alive.
+        // SAFETY: `_owner` shares the original's storage, which is never changed while shared.
         unsafe { &*self.values }
     }
 }
 
-fn share<T: Sync + 'static>(values: Slice<T>, alive: &Arc<AtomicBool>) -> Buffer<T> {
-    Buffer::Shared(Arc::new(Foreign { values: values.get(), alive: alive.clone() }))
+fn share<T: Sync + 'static>(values: Slice<T>, owner: &Arc<Object<Held>>) -> Buffer<T> {
+    Buffer::Shared(Arc::new(Foreign { values: values.get(), _owner: owner.clone() }))
 }
