@@ -1,6 +1,6 @@
 //! Searching text: `elas-u4` against ASReview, and what `auto` promises.
 
-use rarefind::{Goal, Matrix, Pool, Session, Settings, Situation, Strategy, Table};
+use rarefind::{Goal, Matrix, Pool, Session, Settings, Situation, Strategy, Table, TargetKind};
 
 const AUTO: &str = "base = 'auto'";
 const SOUGHT: [&str; 6] = ["zinc", "lozenges", "cold", "throat", "sneezing", "winter"];
@@ -27,7 +27,7 @@ fn records(rows: u32) -> Vec<[String; 2]> {
 
 /// A session that knows the labels of these rows.
 fn session(strategy: &str, table: Table, known: impl IntoIterator<Item = u32>) -> Session {
-    let situation = Situation { goal: Goal::Find, data: table.kind() };
+    let situation = Situation { goal: Goal::Find, data: table.kind(), target: TargetKind::Binary };
     let (strategy, rows) = (Strategy::from_toml(strategy, situation).unwrap(), table.rows);
     let pool = Pool::build(&strategy, table, rows).unwrap();
     let mut session = Session::new(&strategy, pool, Settings::default()).unwrap();

@@ -5,7 +5,7 @@ use rarefind::experiment::{
     Budget, Cancelled, Cluster, Config, Contender, Folder, Generator, Protocol, Simulation,
     Watcher, compute, simulate,
 };
-use rarefind::{DataKind, Goal, Result, Scorer, Situation, Step, Strategy, component};
+use rarefind::{DataKind, Goal, Result, Scorer, Situation, Step, Strategy, TargetKind, component};
 use std::sync::Mutex;
 
 component! {
@@ -37,7 +37,8 @@ impl Watcher for Tally {
 }
 
 fn watched(limit: f64) -> (Result<Simulation>, f64) {
-    let situation = Situation { goal: Goal::Find, data: DataKind::Table };
+    let situation =
+        Situation { goal: Goal::Find, data: DataKind::Table, target: TargetKind::Binary };
     let contenders = ["fragile", "greedy"].map(|name| {
         Contender::new(name, Strategy::from_toml(&format!("scorer = '{name}'"), situation).unwrap())
     });

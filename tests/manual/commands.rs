@@ -7,7 +7,7 @@ use crate::pages::Page;
 use crate::stand_ins::desk_for;
 use crate::support::{Desk, root, succeed};
 use crate::terminal::Terminal;
-use rarefind::{DataKind, Goal, Situation, Strategy};
+use rarefind::{DataKind, Goal, Situation, Strategy, TargetKind};
 use std::fs;
 
 #[derive(PartialEq)]
@@ -113,7 +113,8 @@ fn a_plugin_is_made_declared_and_linked_as_its_page_says() {
 
 #[test]
 fn every_strategy_in_the_reference_is_valid() {
-    let situation = Situation { goal: Goal::Find, data: DataKind::Table };
+    let situation =
+        Situation { goal: Goal::Find, data: DataKind::Table, target: TargetKind::Binary };
     for strategy in Page::read("docs/reference.md").blocks("toml") {
         Strategy::from_toml(strategy, situation).expect(strategy);
     }

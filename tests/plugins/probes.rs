@@ -36,15 +36,22 @@ impl Scorer for Probe {
     }
 
     fn prepare(&mut self, step: &Step) -> Result<()> {
-        let Step { matrix, examples, candidates, seed, .. } = *step;
+        let Step { matrix, examples, candidates, seed, target, .. } = *step;
         let learner = step.model().learner;
-        let half = Training { matrix, examples: &examples[..examples.len() / 2], candidates, seed };
+        let half = Training {
+            matrix,
+            examples: &examples[..examples.len() / 2],
+            candidates,
+            seed,
+            target,
+        };
         self.own_model = Some(learner.fit(&half, self.own_model.take())?);
 
         // A matrix that begins on this side.
         let small = matrix.select(&[0, 1]);
-        let examples = [Example { row: 0, positive: true }, Example { row: 1, positive: false }];
-        let pair = Training { matrix: &small, examples: &examples, candidates: &[0, 1], seed };
+        let examples = [Example::new(0, true), Example::new(1, false)];
+        let pair =
+            Training { matrix: &small, examples: &examples, candidates: &[0, 1], seed, target };
         let mut decision = [0.0];
         learner.fit(&pair, None)?.decide(&small, &[1], &mut decision);
 
@@ -53,6 +60,7 @@ impl Scorer for Probe {
         let counts = step.asked + step.pending.len() + step.budget.unwrap_or(0);
         self.shift = decision[0]
             + parts.sum::<f32>()
+            + model.probability_at(0.25).unwrap_or(-1.0)
             + model.linear().map_or(0.0, |linear| linear.bias + linear.weights[1])
             + (counts as f64 + seed.unit() + self.offset.unwrap_or(0.0)) as f32;
         if let Some(posterior) = model.posterior() {

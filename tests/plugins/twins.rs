@@ -3,7 +3,7 @@
 use crate::library::{LIBRARY, scratch};
 use rarefind::{
     Answer, DataKind, Entry, Goal, Kind, Matrix, Pool, Reason, Seed, Session, Settings, Situation,
-    Spec, Strategy, Table, Verdict, conformance, plugin, registry,
+    Spec, Strategy, Table, Target, TargetKind, Verdict, conformance, plugin, registry,
 };
 
 fn scorer(settings: &str) -> Spec {
@@ -48,10 +48,11 @@ fn search(strategy: &str, suffix: &str) -> (Vec<Entry>, Vec<Verdict>, Vec<Reason
     let cell = |at: usize| Seed(at as u64).unit() as f32;
     let mut table = Table::from_matrix(Matrix::dense(ROWS, 3, (0..3 * ROWS).map(cell).collect()));
     table.numbers.as_mut().unwrap().names = ["a", "b", "c"].map(String::from).into();
-    let situation = Situation { goal: Goal::Find, data: DataKind::Table };
+    let situation =
+        Situation { goal: Goal::Find, data: DataKind::Table, target: TargetKind::Binary };
     let strategy = Strategy::from_toml(&strategy.replace('@', suffix), situation).unwrap();
     let pool = Pool::build(&strategy, table, ROWS).unwrap();
-    let settings = Settings { seed: 7, budget: Some(60), candidates: None };
+    let settings = Settings { seed: 7, budget: Some(60), candidates: None, target: Target::Binary };
     let mut session = Session::new(&strategy, pool, settings).unwrap();
     let stopper = format!("{{ use = 'drought{suffix}', window = 5, rate = 0.5 }}");
     let stopper = Spec::parse(Kind::Stopper, &stopper.parse().unwrap()).unwrap().stopper().unwrap();

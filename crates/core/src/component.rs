@@ -1,7 +1,9 @@
 //! A component's declaration, and a checked choice of its parameters.
 
+use crate::classes::OneAgainstRest;
 use crate::{
-    Features, KeyError, Learner, Param, Policy, Reward, Scorer, Stopper, registry, unknown,
+    Features, KeyError, Learner, Param, Policy, Reward, Scorer, Stopper, Target, TargetKind,
+    registry, unknown,
 };
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
@@ -70,11 +72,25 @@ pub struct Component {
     pub name: String,
     /// Its doc comment: a line of summary, then the formula and source.
     pub description: String,
+    /// The targets that it declares. [`Component::takes`] has what follows from them.
+    pub targets: Vec<TargetKind>,
     /// Its parameters.
     pub parameters: Vec<Param>,
     /// Makes an instance from checked values.
     #[serde(skip)]
     pub build: Build,
+}
+
+impl Component {
+    /// Whether it can be used with such labels. Policies and features see none, and a learner of
+    /// two classes learns several, [one against the rest](OneAgainstRest).
+    pub fn takes(&self, target: TargetKind) -> bool {
+        match (self.kind, target) {
+            (Kind::Policy | Kind::Features, _) => true,
+            (Kind::Learner, TargetKind::Classes) if self.takes(TargetKind::Binary) => true,
+            _ => self.targets.contains(&target),
+        }
+    }
 }
 
 /// A component with a checked value for each parameter.
@@ -120,6 +136,14 @@ impl Spec {
         Self::parse(kind, &name.into())
     }
 
+    /// A fresh learner of this target.
+    pub fn learner_of(&self, target: Target) -> Result<Box<dyn Learner>> {
+        self.check_target(target.kind())?;
+        let learner = self.learner()?;
+        let is_declared = self.component.targets.contains(&target.kind());
+        Ok(if is_declared { learner } else { Box::new(OneAgainstRest(learner)) })
+    }
+
     /// The component's name.
     pub fn name(&self) -> &'static str {
         &self.component.name
@@ -149,7 +173,8 @@ impl std::fmt::Debug for Spec {
 ///
 /// The struct has a field for each parameter, which only ever holds a checked value, and one for
 /// each item of `state`, which starts at its [`Default`]. An underscore in a parameter's name is a
-/// hyphen in a config.
+/// hyphen in a config. A component is for two classes, unless its name is followed by its
+/// [targets](crate::TargetKind), as in `Scorer "greedy" for Binary | Value`.
 ///
 /// ```
 /// use rarefind_core::{Range, Scorer, Step, component};
@@ -173,7 +198,7 @@ impl std::fmt::Debug for Spec {
 macro_rules! component {
     (
         $(#[doc = $doc:literal])+
-        $kind:ident $name:literal => $visibility:vis struct $type:ident {
+        $kind:ident $name:literal $(for $($target:ident)|+)? => $visibility:vis struct $type:ident {
             $(
                 $(#[doc = $param_doc:literal])+
                 $param:ident: $param_type:ty = $default:expr $(, in $range:expr)?;
@@ -192,6 +217,8 @@ macro_rules! component {
                 kind: $crate::Kind::$kind,
                 name: $name.to_owned(),
                 description: [$($doc.trim()),+].join("\n"),
+                targets: None$(.or(Some(vec![$($crate::TargetKind::$target),+])))?
+                    .unwrap_or_else(|| vec![$crate::TargetKind::Binary]),
                 parameters: vec![$($crate::Param {
                     name: stringify!($param).replace('_', "-"),
                     description: [$($param_doc.trim()),+].join(" "),

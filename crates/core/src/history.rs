@@ -13,14 +13,16 @@ pub struct Query {
     pub arm_probability: f64,
     /// The arm's score of the row.
     pub score: f32,
-    /// The probability of a positive, from the arm's first model. There is none if neither the
-    /// scorer nor a reward called for a model.
+    /// What the arm's first model predicted: the probability of a positive, the likeliest of
+    /// several classes, or the number. There is none if neither the scorer nor a reward called for
+    /// a model.
     pub prediction: Option<f32>,
 }
 
 /// What the expert said of a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[repr(C, u8)]
 pub enum Answer {
     /// It is what is sought.
     Positive,
@@ -28,12 +30,16 @@ pub enum Answer {
     Negative,
     /// No label. The row is not asked about again.
     Skip,
+    /// One of several classes, numbered from 0.
+    Class(u16),
+    /// A number.
+    Value(f64),
 }
 
 impl Answer {
-    /// The label, unless the row was skipped.
+    /// Whether it is positive, if it is one of two classes.
     pub fn label(self) -> Option<bool> {
-        (self != Self::Skip).then_some(self == Self::Positive)
+        matches!(self, Self::Positive | Self::Negative).then_some(self == Self::Positive)
     }
 }
 

@@ -1,26 +1,8 @@
 //! Learners, and the models that they fit.
 
-use crate::{Matrix, Seed};
+use crate::{Example, Matrix, Seed, Target};
 use anyhow::Result;
 use std::any::Any;
-
-/// A labelled row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C)]
-pub struct Example {
-    /// The row.
-    pub row: u32,
-    /// Its label.
-    pub positive: bool,
-}
-
-impl Example {
-    /// The label as +1 or −1.
-    #[inline]
-    pub fn sign(self) -> f32 {
-        if self.positive { 1.0 } else { -1.0 }
-    }
-}
 
 /// What a learner fits a model to.
 #[derive(Clone, Copy)]
@@ -33,6 +15,8 @@ pub struct Training<'a> {
     pub candidates: &'a [u32],
     /// The same throughout a session.
     pub seed: Seed,
+    /// What the labels are: one of the targets that the learner declares.
+    pub target: Target,
 }
 
 impl Training<'_> {
@@ -57,12 +41,15 @@ pub fn reuse<M: Model>(previous: Option<Box<dyn Model>>) -> Option<Box<M>> {
     (previous? as Box<dyn Any>).downcast().ok()
 }
 
-/// A fitted classifier. It never changes.
+/// A fitted classifier or regression. It never changes.
 ///
 /// `matrix` is always the one that it was fitted on. A row's result must not depend on which other
 /// rows are in the same call.
 pub trait Model: Any + Send + Sync {
     /// The decision value f(x) of each row: above 0 for a positive, and further from 0 when surer.
+    ///
+    /// For a number it is the prediction. For several classes it is the lead of the likeliest, as
+    /// [`margins`](crate::classes::margins) gives it.
     fn decide(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]);
 
     /// The probability that each row is positive.
@@ -82,6 +69,16 @@ pub trait Model: Any + Send + Sync {
         None
     }
 
+    /// The probability of each class, row after row. A model of several classes must give it. By
+    /// default there are two, the negative first.
+    fn class_probabilities(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
+        let mut positives = vec![0.0; rows.len()];
+        self.probability(matrix, rows, &mut positives);
+        for (pair, positive) in out.chunks_mut(2).zip(positives) {
+            pair.copy_from_slice(&[1.0 - positive, positive]);
+        }
+    }
+
     /// The weights, if f(x) is w · x + b up to rounding. They let the loop skip most rows.
     fn linear(&self) -> Option<Linear<'_>> {
         None
@@ -93,6 +90,7 @@ pub trait Model: Any + Send + Sync {
     }
 
     /// How much each column adds to the decision value of a row, for those that the model can tell.
+    /// With several classes, it is how much each speaks for the row's likeliest.
     fn contributions(&self, matrix: &Matrix, row: u32) -> Vec<(usize, f32)> {
         let mut parts = Vec::new();
         if let Some(Linear { weights, .. }) = self.linear() {
@@ -102,7 +100,7 @@ pub trait Model: Any + Send + Sync {
     }
 }
 
-/// A normal belief about each row's value, on a scale where labels are 0 and 1.
+/// A normal belief about each row's [`Example::value`].
 pub trait Posterior {
     /// The mean of each row plus so many standard deviations.
     fn bounds(&self, matrix: &Matrix, rows: &[u32], deviations: f32, out: &mut [f32]);
@@ -143,6 +141,11 @@ impl Fitted<'_> {
     /// See [`Model::probability`].
     pub fn probability(&self, rows: &[u32], out: &mut [f32]) {
         self.model.probability(self.matrix, rows, out);
+    }
+
+    /// See [`Model::class_probabilities`].
+    pub fn class_probabilities(&self, rows: &[u32], out: &mut [f32]) {
+        self.model.class_probabilities(self.matrix, rows, out);
     }
 }
 

@@ -6,9 +6,11 @@
 
 mod augment;
 mod buffer;
+pub mod classes;
 mod component;
 pub mod conformance;
 mod drift;
+mod example;
 mod features;
 mod group;
 mod history;
@@ -30,14 +32,16 @@ mod sparse_builder;
 mod stopper;
 pub mod strategy;
 mod table;
+mod target;
 
 pub use buffer::Buffer;
 pub use component::{Component, Instance, Kind, Spec};
+pub use example::Example;
 pub use features::{Features, View};
 pub use group::Group;
 pub use history::{Answer, Entry, Query};
 pub use key_error::{KeyError, unknown};
-pub use learner::{Example, Fitted, Learner, Linear, Model, Posterior, Training, logistic, reuse};
+pub use learner::{Fitted, Learner, Linear, Model, Posterior, Training, logistic, reuse};
 pub use matrix::{Matrix, Storage};
 pub use param::{Param, ParamType, ParamValue, Range};
 pub use policy::{Policy, Round};
@@ -47,11 +51,12 @@ pub use row::Row;
 pub use scorer::{Follows, Needs, Scorer, Shortcuts, Step};
 pub use seed::Seed;
 pub use select::Selector;
-pub use session::{Action, Predictions, Reason, Session, Settings};
+pub use session::{Action, Guess, Predictions, Reason, Session, Settings};
 pub use sparse_builder::SparseBuilder;
 pub use stopper::{Draws, Stopper, Verdict, first_passing, positives};
 pub use strategy::{Goal, Situation, Strategy};
 pub use table::{Categories, DataKind, Numbers, Strings, Table, Text, TextRole};
+pub use target::{Target, TargetKind};
 
 // A plugin depends on this crate alone, so it gets the rest of what it needs from here.
 pub use anyhow::{self, Result};

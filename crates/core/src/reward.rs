@@ -7,7 +7,7 @@ use crate::{Entry, Fitted, Query};
 pub struct Outcome<'a> {
     /// The query, with the model's prediction from before the label.
     pub query: &'a Query,
-    /// The label.
+    /// The label, of two classes. Any other is the answer of the last entry of `history`.
     pub positive: bool,
     /// Every answer so far. This one is last, and has no reward yet.
     pub history: &'a [Entry],

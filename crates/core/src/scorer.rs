@@ -1,6 +1,6 @@
 //! Scorers: which row to ask about next.
 
-use crate::{Example, Fitted, Matrix, Ranked, Seed};
+use crate::{Example, Fitted, Matrix, Ranked, Seed, Target};
 use anyhow::Result;
 
 /// What a scorer sees when it is asked for rows.
@@ -24,6 +24,8 @@ pub struct Step<'a> {
     pub budget: Option<usize>,
     /// The arm's own, and the same throughout a session.
     pub seed: Seed,
+    /// What the labels are: one of the targets that the scorer declares.
+    pub target: Target,
 }
 
 impl<'a> Step<'a> {

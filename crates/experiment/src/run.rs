@@ -5,7 +5,7 @@ use crate::stopping::Stopping;
 use crate::trial::Trial;
 use crate::{Cancelled, Measure, Protocol, Quality, Run, Watcher};
 use anyhow::{Context, Result, ensure};
-use rarefind_core::{Answer, Entry, Pool, Query, Session, Settings, Spec, Strategy};
+use rarefind_core::{Answer, Entry, Pool, Query, Session, Settings, Spec, Strategy, Target};
 use std::collections::BTreeMap;
 
 /// How often a run reports its progress.
@@ -29,6 +29,7 @@ impl Job<'_> {
             seed: trial.seed,
             budget: budget.or_else(|| needs_budget(self.strategy).then(|| trial.open.rows())),
             candidates: Some(trial.candidates.clone()),
+            target: Target::Binary,
         };
         let mut session = Session::new(self.strategy, self.pool.clone(), settings)?;
         trial.description.iter().try_for_each(|&row| session.tell(row, Answer::Positive))?;

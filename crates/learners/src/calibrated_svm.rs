@@ -197,7 +197,7 @@ mod tests {
     fn without_a_positive_it_prefers_typical_rows_unlike_the_negatives() {
         let rows = [[1.0, 0.0], [1.0, 0.0], [0.0, 1.0], [0.0, 1.0], [0.0, 0.0]];
         let matrix = Matrix::dense(5, 2, rows.concat());
-        let all: Vec<_> = (0..5).map(|row| Example { row, positive: false }).collect();
+        let all: Vec<_> = (0..5).map(|row| Example::new(row, false)).collect();
         let odds = decisions(&*fit(LEARNER, &matrix, &all[..1], None), &matrix, &all);
         assert!(odds[2] > odds[4] && odds[4] > odds[1], "{odds:?}");
     }

@@ -1,6 +1,6 @@
 //! Data for the learners' tests.
 
-use rarefind_core::{Example, Kind, Matrix, Model, Seed, Spec, Training, toml};
+use rarefind_core::{Example, Kind, Matrix, Model, Seed, Spec, Target, Training, toml};
 
 /// Rows of three columns by a formula, so that a reference can be given the same ones. The classes
 /// lie on either side of a parabola, and one label in eleven is flipped.
@@ -10,7 +10,7 @@ pub(crate) fn parabola(rows: usize) -> (Matrix, Vec<Example>) {
     };
     let example = |i: usize| {
         let above = value(i, 0) * value(i, 0) + 0.8 * value(i, 1) + 0.3 * value(i, 2) > 0.6;
-        Example { row: i as u32, positive: above != (i % 11 == 3) }
+        Example::new(i as u32, above != (i % 11 == 3))
     };
     let values = (0..rows * 3).map(|cell| value(cell / 3, cell % 3)).collect();
     (Matrix::dense(rows, 3, values), (0..rows).map(example).collect())
@@ -24,8 +24,7 @@ pub(crate) fn cube(
 ) -> (Matrix, Vec<Example>) {
     let value = |cell: usize| (2.0 * Seed(1).at(cell as u64).unit() - 1.0) as f32;
     let values: Vec<f32> = (0..rows * columns).map(value).collect();
-    let example =
-        |(row, values)| Example { row, positive: rule(values, Seed(2).at(row.into()).unit()) };
+    let example = |(row, values)| Example::new(row, rule(values, Seed(2).at(row.into()).unit()));
     let examples = (0..).zip(values.chunks(columns)).map(example).collect();
     (Matrix::dense(rows, columns, values), examples)
 }
@@ -40,7 +39,13 @@ pub(crate) fn fit(
     let settings: toml::Value = format!("{{ {settings} }}").parse().unwrap();
     let learner = Spec::parse(Kind::Learner, &settings).unwrap().learner().unwrap();
     let candidates: Vec<u32> = (0..matrix.rows() as u32).collect();
-    let training = Training { matrix, examples, candidates: &candidates, seed: Seed(0) };
+    let training = Training {
+        matrix,
+        examples,
+        candidates: &candidates,
+        seed: Seed(0),
+        target: Target::Binary,
+    };
     learner.fit(&training, previous).unwrap()
 }
 

@@ -5,7 +5,9 @@ use crate::event::Event;
 use crate::refused::{checked_name, checked_names, checked_text, refused};
 use crate::{Keywords, Options, Project, Settings};
 use anyhow::{Context, Result, anyhow, ensure};
-use rarefind_core::{DataKind, Kind, Session, Situation, Spec, Strategy, Table, strategy};
+use rarefind_core::{
+    DataKind, Kind, Session, Situation, Spec, Strategy, Table, TargetKind, strategy,
+};
 use std::path::Path;
 
 impl Project {
@@ -135,7 +137,10 @@ impl Settings {
             None => self.strategy_toml.parse()?,
         };
         let data = if self.embed.is_empty() { table.kind() } else { DataKind::TextAndVectors };
-        let mut keys = strategy::expand(chosen, Situation { goal: self.goal, data })?;
+        let mut keys = strategy::expand(
+            chosen,
+            Situation { goal: self.goal, data, target: TargetKind::Binary },
+        )?;
         for (key, value) in options.overrides(false) {
             strategy::set(&mut keys, key, value.clone())?;
         }

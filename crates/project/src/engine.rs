@@ -4,7 +4,7 @@ use crate::event::{Cause, Event, Picked};
 use crate::state::{Offer, State};
 use crate::{Choice, Project, Reason, Settings, cache};
 use anyhow::{Context, Result};
-use rarefind_core::{Answer, Entry, Pool, Query, Session, Strategy, Table};
+use rarefind_core::{Answer, Entry, Pool, Query, Session, Strategy, Table, Target};
 use std::collections::BTreeSet;
 
 /// How many reasons are kept with an offer.
@@ -123,7 +123,7 @@ impl Follower {
         let Settings { seed, budget, ref describe, .. } = state.settings;
         let candidates = Some(state.shown_rows().collect());
         let description = (!describe.is_empty()).then(|| pool.rows() as u32 - 1);
-        let settings = rarefind_core::Settings { seed, budget, candidates };
+        let settings = rarefind_core::Settings { seed, budget, candidates, target: Target::Binary };
         let mut session = Session::new(&state.settings.parsed_strategy()?, pool, settings)?;
         description.into_iter().try_for_each(|row| session.tell(row, Answer::Positive))?;
         let (since, told) = (state.ranking_since, vec![None; state.rows.len()]);

@@ -7,7 +7,7 @@ use crate::strategy::Recipe;
 use crate::table::{Table, label};
 use anyhow::{Result, ensure};
 use pyo3::prelude::*;
-use rarefind_core::{Situation, plugin};
+use rarefind_core::{Situation, TargetKind, plugin};
 use rarefind_experiment::{Cell, Config, Contender, Data, Folder, Protocol, Simulation};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -111,7 +111,11 @@ pub(crate) fn simulate(
         if let Some(model) = &embed {
             data = data.with_embedding(model)?;
         }
-        let situation = Situation { goal: protocol.goal, data: data.table().kind() };
+        let situation = Situation {
+            goal: protocol.goal,
+            data: data.table().kind(),
+            target: TargetKind::Binary,
+        };
         let contender =
             |recipe: &Recipe| Ok(Contender::new(&recipe.name, recipe.resolve(situation)?));
         let contenders = strategies.iter().map(contender).collect::<Result<_>>()?;

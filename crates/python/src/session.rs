@@ -7,7 +7,8 @@ use crate::table::{Table, label};
 use anyhow::{Result, ensure};
 use pyo3::prelude::*;
 use rarefind_core::{
-    Action, Answer, Buffer, Entry, Goal, Kind, Pool, Query, Settings, Situation, Spec,
+    Action, Answer, Buffer, Entry, Goal, Kind, Pool, Query, Settings, Situation, Spec, Target,
+    TargetKind,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -82,9 +83,13 @@ impl Session {
             if let Some(model) = &embed {
                 table = table.with_embedding(model)?;
             }
-            let strategy = strategy.resolve(Situation { goal, data: table.kind() })?;
+            let strategy = strategy.resolve(Situation {
+                goal,
+                data: table.kind(),
+                target: TargetKind::Binary,
+            })?;
             let pool = Pool::build(&strategy, table, rows as usize)?;
-            let settings = Settings { seed, budget, candidates };
+            let settings = Settings { seed, budget, candidates, target: Target::Binary };
             let mut session = rarefind_core::Session::new(&strategy, pool, settings)?;
             if describe.is_some() {
                 session.tell(rows, Answer::Positive)?;

@@ -48,8 +48,8 @@ impl Member {
         }
         self.offered = step.examples.len();
         if self.model.is_none() || self.examples.len() > before {
-            let Step { matrix, candidates, .. } = *step;
-            let training = Training { matrix, examples: &self.examples, candidates, seed };
+            let Step { matrix, candidates, target, .. } = *step;
+            let training = Training { matrix, examples: &self.examples, candidates, seed, target };
             self.model = Some(step.model().learner.fit(&training, self.model.take())?);
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use rarefind_core::{
     Example, Fitted, Kind, Learner, Matrix, Model, Ranked, Result, Scorer, Seed, Spec, Step,
-    Training, toml,
+    Target, Training, toml,
 };
 
 /// f(x) = the first column less a threshold, which it learns as the mean of the labelled rows.
@@ -36,7 +36,7 @@ struct Arm {
 impl Arm {
     fn new(settings: &str, points: &[[f32; 2]], labelled: &[u32]) -> Self {
         let settings: toml::Value = format!("{{ {settings} }}").parse().unwrap();
-        let example = |&row: &u32| Example { row, positive: points[row as usize][0] > 0.0 };
+        let example = |&row: &u32| Example::new(row, points[row as usize][0] > 0.0);
         Self {
             scorer: Spec::parse(Kind::Scorer, &settings).unwrap().scorer().unwrap(),
             matrix: Matrix::dense(points.len(), 2, points.concat()),
@@ -62,6 +62,7 @@ impl Arm {
             asked: 0,
             budget: None,
             seed: Seed(1),
+            target: Target::Binary,
         };
         scorer.prepare(&step).unwrap();
         let mut rows = scorer.among().unwrap_or(&candidates).to_vec();

@@ -1,6 +1,8 @@
 //! The scorer against its formula, worked out by brute force.
 
-use rarefind_core::{Example, Kind, Matrix, Seed, SparseBuilder, Spec, Step, conformance, toml};
+use rarefind_core::{
+    Example, Kind, Matrix, Seed, SparseBuilder, Spec, Step, Target, conformance, toml,
+};
 
 const ROWS: usize = 70;
 /// The rows from here on are not candidates.
@@ -76,7 +78,7 @@ fn follow_a_search(seed: Seed, metric: &str, sparse: bool, budget: Option<usize>
     let candidates: Vec<u32> = (0..CANDIDATES as u32).collect();
     let mut labels = vec![None; ROWS];
     labels[ROWS - 1] = Some(true);
-    let mut examples = vec![Example { row: ROWS as u32 - 1, positive: true }];
+    let mut examples = vec![Example::new(ROWS as u32 - 1, true)];
     for asked in 0..budget.unwrap_or(CANDIDATES) {
         let open: Vec<bool> = (0..ROWS).map(|at| at < CANDIDATES && labels[at].is_none()).collect();
         let rows: Vec<u32> = candidates.iter().copied().filter(|&row| open[row as usize]).collect();
@@ -90,6 +92,7 @@ fn follow_a_search(seed: Seed, metric: &str, sparse: bool, budget: Option<usize>
             asked,
             budget,
             seed,
+            target: Target::Binary,
         };
         scorer.prepare(&step).unwrap();
         let (mut scores, mut ceilings) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
@@ -107,7 +110,7 @@ fn follow_a_search(seed: Seed, metric: &str, sparse: bool, budget: Option<usize>
         let (_, &row) = scores.iter().zip(&rows).max_by(|a, b| a.0.total_cmp(b.0)).unwrap();
         let positive = points[row as usize][0] > 0.65;
         labels[row as usize] = Some(positive);
-        examples.push(Example { row, positive });
+        examples.push(Example::new(row, positive));
     }
 }
 

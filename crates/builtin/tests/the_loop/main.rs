@@ -8,9 +8,11 @@ mod strategies;
 use rarefind_builtin as _;
 use rarefind_core::{
     DataKind, Goal, Matrix, Pool, Seed, Session, Settings, Situation, SparseBuilder, Strategy,
+    TargetKind,
 };
 
-const FIND: Situation = Situation { goal: Goal::Find, data: DataKind::Table };
+const FIND: Situation =
+    Situation { goal: Goal::Find, data: DataKind::Table, target: TargetKind::Binary };
 
 /// A seeded pool of a random shape, with copies and empty rows, and about one positive in twelve.
 fn random_pool(seed: Seed, rows: usize) -> (Matrix, Vec<bool>) {

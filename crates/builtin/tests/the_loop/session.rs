@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 const BANDIT: &str = "arms = ['ucb', 'random']\npolicy = 'exp3'\nreward = 'hit'";
 
 fn with_budget(budget: usize) -> Settings {
-    Settings { seed: 3, budget: Some(budget), candidates: None }
+    Settings { seed: 3, budget: Some(budget), ..Settings::default() }
 }
 
 #[test]

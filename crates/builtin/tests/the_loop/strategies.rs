@@ -1,7 +1,7 @@
 //! Reading, overriding and checking strategies.
 
 use super::*;
-use rarefind_core::{registry, strategy};
+use rarefind_core::{TargetKind, registry, strategy};
 
 #[test]
 fn every_built_in_strategy_survives_being_written_out() {
@@ -9,7 +9,9 @@ fn every_built_in_strategy_survives_being_written_out() {
     for (name, _) in registry::strategies() {
         for goal in [Goal::Find, Goal::Learn] {
             for data in [Table, Text, TextAndVectors, Fingerprints, Vectors] {
-                let strategy = Strategy::named(name, Situation { goal, data }).unwrap();
+                let strategy =
+                    Strategy::named(name, Situation { goal, data, target: TargetKind::Binary })
+                        .unwrap();
                 assert_eq!(Strategy::parse(&strategy.to_table()).unwrap(), strategy, "{name}");
             }
         }

@@ -1,6 +1,9 @@
 //! Wrappers that hold a scorer or a learner to its promises at every step.
 
-use crate::{Follows, Learner, Model, Needs, Ranked, Scorer, Shortcuts, Step, Training};
+use crate::classes::margin;
+use crate::{
+    Follows, Learner, Matrix, Model, Needs, Ranked, Scorer, Shortcuts, Step, Target, Training,
+};
 use anyhow::{Result, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,6 +26,26 @@ fn slack(value: f32) -> f32 {
     1e-4 * (1.0 + value.abs())
 }
 
+fn audit_classes(
+    model: &dyn Model,
+    matrix: &Matrix,
+    classes: usize,
+    decisions: &[f32],
+) -> Result<()> {
+    for (row, &decision) in (0..).zip(decisions) {
+        let mut chances = vec![f32::NAN; classes];
+        model.class_probabilities(matrix, &[row], &mut chances);
+        let total: f32 = chances.iter().sum();
+        ensure!(
+            chances.iter().all(|&chance| chance >= 0.0) && (total - 1.0).abs() <= slack(1.0),
+            "the classes of row {row} have the probabilities {chances:?}"
+        );
+        let lead = margin(&chances);
+        ensure!(decision == lead, "the decision of row {row} is {decision}, and its margin {lead}");
+    }
+    Ok(())
+}
+
 pub(super) struct AuditedLearner(pub(super) Box<dyn Learner>);
 
 impl Learner for AuditedLearner {
@@ -31,6 +54,9 @@ impl Learner for AuditedLearner {
         let matrix = training.matrix;
         let rows: Vec<u32> = (0..matrix.rows() as u32).collect();
         let decisions = values("decision", &rows, |rows, out| model.decide(matrix, rows, out))?;
+        if let Target::Classes { count } = training.target {
+            audit_classes(&*model, matrix, count.into(), &decisions)?;
+        }
         let chances =
             values("probability", &rows, |rows, out| model.probability(matrix, rows, out))?;
         for ((&row, decision), chance) in rows.iter().zip(decisions).zip(chances) {

@@ -2,7 +2,7 @@
 //!
 //! Learners, scorers, policies and rewards are run in small searches, among stand-ins for the other
 //! parts: on dense, sparse and packed rows; from no labels, one class and both; with batches, skips
-//! and withdrawals; and until the pool runs out. Each search must give finite values, keep the
+//! and withdrawals; and until the pool runs out; for each target that they declare. Each search must give finite values, keep the
 //! promises of its trait, and come out the same again, on more threads, and after an undo.
 
 mod audit;

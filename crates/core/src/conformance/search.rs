@@ -5,7 +5,7 @@ use super::stand_ins::{Highest, SignedSum, Uniform, Varied, unregistered};
 use crate::strategy::{ArmSpec, MAIN, ModelSpec, ViewSpec};
 use crate::{
     Answer, Entry, Instance, Kind, Matrix, Pool, Seed, Session, Settings, SparseBuilder, Spec,
-    Storage, Strategy, plugin,
+    Storage, Strategy, Target, TargetKind, plugin,
 };
 use anyhow::{Context, Result, ensure};
 
@@ -32,6 +32,15 @@ const STARTS: [Start; 5] = [
 
 fn is_positive(row: u32) -> bool {
     row.is_multiple_of(3)
+}
+
+/// The last class has no row, and many rows have the same number.
+fn truth(target: Target, row: u32) -> Answer {
+    match target {
+        Target::Binary => is_positive(row).into(),
+        Target::Classes { .. } => Answer::Class((row % 3) as u16),
+        Target::Value { .. } => Answer::Value(f64::from(row % 3 * (row % 5)) - 100.0),
+    }
 }
 
 /// Row 0 is all zeros, rows 4 to 6 are equal though their labels differ, and column 0 is constant.
@@ -65,10 +74,14 @@ fn strategy_around(spec: &Spec) -> Strategy {
     let tested = spec.component.kind;
     let part = |kind: Kind, stand_in: fn() -> Instance| {
         if kind != tested {
-            return unregistered(spec, kind, "stand-in", move || Ok(stand_in()));
+            let targets: &[TargetKind] = match kind {
+                Kind::Learner => &[TargetKind::Binary, TargetKind::Value],
+                _ => &TargetKind::ALL,
+            };
+            return unregistered(spec, kind, "stand-in", targets, move || Ok(stand_in()));
         }
         let own = spec.clone();
-        unregistered(spec, kind, spec.name(), move || {
+        unregistered(spec, kind, spec.name(), &spec.component.targets, move || {
             Ok(match kind {
                 Kind::Learner => Instance::Learner(Box::new(AuditedLearner(own.learner()?))),
                 Kind::Scorer => Instance::Scorer(Box::new(AuditedScorer::new(own.scorer()?))),
@@ -98,6 +111,18 @@ fn strategy_around(spec: &Spec) -> Strategy {
 }
 
 pub(super) fn examine(spec: &Spec) -> Result<()> {
+    for &kind in &spec.component.targets {
+        let target = match kind {
+            TargetKind::Binary => Target::Binary,
+            TargetKind::Classes => Target::Classes { count: 4 },
+            TargetKind::Value => Target::Value { lower_is_better: true },
+        };
+        examine_for(spec, target).with_context(|| format!("for {kind}"))?;
+    }
+    Ok(())
+}
+
+fn examine_for(spec: &Spec, target: Target) -> Result<()> {
     let strategy = strategy_around(spec);
     let needs_budget = Session::check(&strategy, None).is_err();
     let threads = |count| rayon::ThreadPoolBuilder::new().num_threads(count).build();
@@ -107,7 +132,7 @@ pub(super) fn examine(spec: &Spec) -> Result<()> {
         for (seed, start) in (0..).zip(&STARTS) {
             let budget = start.budget.or(needs_budget.then_some(30));
             let candidates = Some((0..start.candidates).collect());
-            let settings = Settings { seed, budget, candidates };
+            let settings = Settings { seed, budget, candidates, target };
             let run = |with_undo| {
                 let session = Session::new(&strategy, pool.clone(), settings.clone())?;
                 search(session, start.labelled, with_undo)
@@ -124,12 +149,13 @@ pub(super) fn examine(spec: &Spec) -> Result<()> {
 }
 
 fn search(mut session: Session, labelled: &[u32], with_undo: bool) -> Result<Vec<Entry>> {
-    labelled.iter().try_for_each(|&row| session.tell(row, is_positive(row).into()))?;
+    let target = session.settings().target;
+    labelled.iter().try_for_each(|&row| session.tell(row, truth(target, row)))?;
     for (round, batch) in BATCHES.into_iter().enumerate() {
         for (place, query) in session.ask(batch)?.into_iter().enumerate() {
-            let (row, truth) = (query.row, is_positive(query.row));
+            let row = query.row;
             if with_undo && (round, place) == (2, 0) {
-                session.tell(row, (!truth).into())?;
+                session.tell(row, truth(target, if is_positive(row) { 1 } else { 0 }))?;
                 session.ask(1)?;
                 session.undo()?;
             }
@@ -138,7 +164,7 @@ fn search(mut session: Session, labelled: &[u32], with_undo: bool) -> Result<Vec
                 (2, 2) => session.withdraw(row)?,
                 // It stays pending while the next row is chosen.
                 (4, 3) => {}
-                _ => session.tell(row, truth.into())?,
+                _ => session.tell(row, truth(target, row))?,
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::{
     Component, Instance, Kind, Learner, Linear, Matrix, Model, Outcome, Policy, Reward, Round,
-    Scorer, Spec, Step, Training,
+    Scorer, Spec, Step, TargetKind, Training,
 };
 use anyhow::Result;
 
@@ -11,6 +11,7 @@ pub(super) fn unregistered(
     like: &Spec,
     kind: Kind,
     name: &str,
+    targets: &[TargetKind],
     build: impl Fn() -> Result<Instance> + Send + Sync + 'static,
 ) -> Spec {
     let mut spec = like.clone();
@@ -18,6 +19,7 @@ pub(super) fn unregistered(
         kind,
         name: name.to_owned(),
         description: String::new(),
+        targets: targets.to_vec(),
         parameters: Vec::new(),
         build: Box::new(move |_| build()),
     }));
@@ -34,7 +36,10 @@ impl Learner for SignedSum {
         let mut weights = vec![0.0; training.matrix.columns()];
         for example in training.examples {
             let weight = 0.1 + 0.1 * training.seed.at(example.row.into()).unit() as f32;
-            training.matrix.row(example.row).add_to(&mut weights, weight * example.sign());
+            training
+                .matrix
+                .row(example.row)
+                .add_to(&mut weights, weight * (2.0 * example.value - 1.0));
         }
         Ok(Box::new(Weights(weights)))
     }

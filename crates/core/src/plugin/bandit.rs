@@ -76,16 +76,15 @@ impl SentQuery {
 }
 
 #[repr(C)]
-pub(super) struct SentEntry(u32, Maybe<bool>, Maybe<SentQuery>, Maybe<f64>);
+pub(super) struct SentEntry(u32, Answer, Maybe<SentQuery>, Maybe<f64>);
 
 impl SentEntry {
     fn send(&Entry { row, answer, query, reward }: &Entry) -> Self {
-        Self(row, answer.label().into(), query.map(SentQuery::send).into(), reward.into())
+        Self(row, answer, query.map(SentQuery::send).into(), reward.into())
     }
 
     fn receive(&self) -> Entry {
-        let &Self(row, label, query, reward) = self;
-        let answer = label.get().map_or(Answer::Skip, Answer::from);
+        let &Self(row, answer, query, reward) = self;
         Entry { row, answer, query: query.get().map(SentQuery::receive), reward: reward.get() }
     }
 }

@@ -5,7 +5,9 @@ use super::matrix::{self, MirrorRequest};
 use super::object::Object;
 use super::panics::{self, Status};
 use super::wire::{Maybe, Sink, Slice, text};
-use crate::{Component, Instance, Kind, Learner, Param, Policy, Scorer, Stopper, registry};
+use crate::{
+    Component, Instance, Kind, Learner, Param, Policy, Scorer, Stopper, TargetKind, registry,
+};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -15,7 +17,7 @@ use std::path::Path;
 /// The version of the boundary. A plugin loads only into a program with the same one.
 ///
 /// It goes up with every change to a `#[repr(C)]` type that crosses, or to what a call means.
-pub const ABI_VERSION: u32 = 1;
+pub const ABI_VERSION: u32 = 2;
 
 #[repr(C)]
 struct Table {
@@ -111,6 +113,7 @@ struct Declaration {
     kind: Kind,
     name: String,
     description: String,
+    targets: Vec<TargetKind>,
     parameters: Vec<Param>,
 }
 
@@ -123,13 +126,13 @@ pub(super) fn open(file: &Path) -> Result<Vec<Component>> {
     let Declarations { components } = toml::from_slice(&described)?;
     ensure!(!components.is_empty(), "it declares no component");
     let import = |(place, declaration)| {
-        let Declaration { kind, name, description, parameters } = declaration;
+        let Declaration { kind, name, description, targets, parameters } = declaration;
         ensure!(
             kind != Kind::Features,
             "it has the features `{name}`, which can only be linked in"
         );
         let build = Box::new(move |params: &toml::Table| build(side, place, params));
-        Ok(Component { kind, name, description, parameters, build })
+        Ok(Component { kind, name, description, targets, parameters, build })
     };
     components.into_iter().enumerate().map(import).collect()
 }
@@ -171,12 +174,18 @@ fn build(side: Side, place: usize, params: &toml::Table) -> Result<Instance> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Example, Needs, Shortcuts};
+    use crate::{Answer, Example, Needs, Shortcuts, Target};
 
     /// These are declared elsewhere, where a change may not look like one to the boundary.
     #[test]
     fn public_types_that_cross_have_the_sizes_of_this_version() {
-        let sizes = [size_of::<Example>(), size_of::<Needs>(), size_of::<Shortcuts>()];
-        assert_eq!((ABI_VERSION, sizes), (1, [8, 2, 2]));
+        let sizes = [
+            size_of::<Example>(),
+            size_of::<Needs>(),
+            size_of::<Shortcuts>(),
+            size_of::<Target>(),
+            size_of::<Answer>(),
+        ];
+        assert_eq!((ABI_VERSION, sizes), (2, [12, 2, 2, 4, 16]));
     }
 }

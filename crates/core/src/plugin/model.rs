@@ -4,7 +4,9 @@ use super::library::Side;
 use super::matrix::MatrixRef;
 use super::object::{Interface, Object};
 use super::wire::{Maybe, Sink, Slice, SliceMut};
-use crate::{Example, Fitted, Learner, Linear, Matrix, Model, Posterior, Seed, Training, reuse};
+use crate::{
+    Example, Fitted, Learner, Linear, Matrix, Model, Posterior, Seed, Target, Training, reuse,
+};
 use anyhow::{Context, Result};
 
 #[repr(C)]
@@ -13,6 +15,7 @@ pub(super) struct Fit<'a> {
     examples: Slice<'a, Example>,
     candidates: Slice<'a, u32>,
     seed: u64,
+    target: Target,
     previous: Maybe<Object<dyn Model>>,
     fitted: &'a mut Maybe<Object<dyn Model>>,
 }
@@ -26,6 +29,7 @@ impl Learner for Object<dyn Learner> {
             examples: training.examples.into(),
             candidates: training.candidates.into(),
             seed: training.seed.0,
+            target: training.target,
             previous: reuse(previous).map(|previous| *previous).into(),
             fitted: &mut fitted,
         })?;
@@ -42,6 +46,7 @@ impl Interface for dyn Learner {
             examples: fit.examples.get(),
             candidates: fit.candidates.get(),
             seed: Seed(fit.seed),
+            target: fit.target,
         };
         let previous = fit.previous.get().and_then(Object::reclaim);
         // SAFETY: `this` is valid.
@@ -54,6 +59,8 @@ impl Interface for dyn Learner {
 pub(super) enum ModelCall<'a> {
     Decide(MatrixRef<'a>, Slice<'a, u32>, SliceMut<'a, f32>),
     Probability(MatrixRef<'a>, Slice<'a, u32>, SliceMut<'a, f32>),
+    ProbabilityAt(f32, &'a mut Maybe<f32>),
+    ClassProbabilities(MatrixRef<'a>, Slice<'a, u32>, SliceMut<'a, f32>),
     /// The weights are borrowed from the model, not for ever.
     Linear(&'a mut Maybe<Slice<'static, f32>>, &'a mut f32),
     Contributions(MatrixRef<'a>, u32, Sink<'a, usize>, Sink<'a, f32>),
@@ -75,9 +82,15 @@ impl Model for Object<dyn Model> {
         self.call(ModelCall::Probability(matrix, rows.into(), out.into()));
     }
 
-    /// A call for each value would cost more than a second pass does.
-    fn probability_at(&self, _decision: f32) -> Option<f32> {
-        None
+    fn probability_at(&self, decision: f32) -> Option<f32> {
+        let mut probability = Maybe::None;
+        self.call(ModelCall::ProbabilityAt(decision, &mut probability));
+        probability.get()
+    }
+
+    fn class_probabilities(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
+        let matrix = MatrixRef::send(matrix, self.side);
+        self.call(ModelCall::ClassProbabilities(matrix, rows.into(), out.into()));
     }
 
     fn linear(&self) -> Option<Linear<'_>> {
@@ -138,6 +151,10 @@ impl Interface for dyn Model {
             }
             ModelCall::Probability(matrix, rows, out) => {
                 model.probability(matrix.receive(), rows.get(), out.get());
+            }
+            ModelCall::ProbabilityAt(decision, out) => *out = model.probability_at(decision).into(),
+            ModelCall::ClassProbabilities(matrix, rows, out) => {
+                model.class_probabilities(matrix.receive(), rows.get(), out.get());
             }
             ModelCall::Linear(weights, bias) => {
                 if let Some(linear) = model.linear() {

@@ -5,7 +5,7 @@ use super::matrix::MatrixRef;
 use super::model::SentFitted;
 use super::object::{Interface, Object};
 use super::wire::{Maybe, Sink, Slice, SliceMut};
-use crate::{Example, Needs, Ranked, Scorer, Seed, Shortcuts, Step};
+use crate::{Example, Needs, Ranked, Scorer, Seed, Shortcuts, Step, Target};
 use anyhow::Result;
 
 #[repr(C)]
@@ -19,6 +19,7 @@ pub(super) struct SentStep<'a> {
     asked: usize,
     budget: Maybe<usize>,
     seed: u64,
+    target: Target,
 }
 
 impl SentStep<'_> {
@@ -42,6 +43,7 @@ impl SentStep<'_> {
                 asked: step.asked,
                 budget: step.budget.into(),
                 seed: step.seed.0,
+                target: step.target,
             })
         })
     }
@@ -58,6 +60,7 @@ impl SentStep<'_> {
                 asked: self.asked,
                 budget: self.budget.get(),
                 seed: Seed(self.seed),
+                target: self.target,
             })
         })
     }

@@ -1,10 +1,11 @@
 //! Which rows are open, pending and answered.
 
 use super::pending::Pending;
-use crate::{Draws, Entry, Example, Query};
+use crate::{Draws, Entry, Example, Query, Target};
 use anyhow::{Context, Result, ensure};
 
 pub(super) struct Ledger {
+    target: Target,
     candidates: Vec<u32>,
     open: Vec<bool>,
     open_count: usize,
@@ -19,7 +20,7 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub(super) fn new(rows: usize, candidates: Option<Vec<u32>>) -> Result<Self> {
+    pub(super) fn new(rows: usize, candidates: Option<Vec<u32>>, target: Target) -> Result<Self> {
         let mut candidates = candidates.unwrap_or_else(|| (0..rows as u32).collect());
         candidates.sort_unstable();
         candidates.dedup();
@@ -28,6 +29,7 @@ impl Ledger {
             *open.get_mut(row as usize).with_context(|| no_such_row(row, rows))? = true;
         }
         Ok(Self {
+            target,
             open_count: candidates.len(),
             unseen: candidates.len(),
             candidates,
@@ -62,20 +64,21 @@ impl Ledger {
         let labelled = self.labelled.get(row as usize);
         let labelled = *labelled.with_context(|| no_such_row(row, self.open.len()))?;
         ensure!(!labelled, "row {row} already has a label");
+        let example = self.target.example(row, entry.answer)?;
         if !self.open[row as usize] {
             self.pending.remove(row);
         }
         self.close(row);
         self.answered_queries += usize::from(entry.query.is_some());
         self.history.push(entry);
-        let Some(positive) = entry.answer.label() else { return Ok(()) };
+        let Some(example) = example else { return Ok(()) };
         self.labelled[row as usize] = true;
-        self.examples.push(Example { row, positive });
+        self.examples.push(example);
         if self.candidates.binary_search(&row).is_ok() {
             self.unseen -= 1;
             match entry.query {
-                Some(_) => self.draws.push(positive),
-                None => self.other_positives += usize::from(positive),
+                Some(_) => self.draws.push(example.positive),
+                None => self.other_positives += usize::from(example.positive),
             }
         }
         Ok(())

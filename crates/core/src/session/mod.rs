@@ -1,15 +1,18 @@
 //! The loop: ask, tell, and ask again.
 
+mod guess;
 mod ledger;
 mod models;
 mod pending;
 mod predict;
 
+pub use guess::Guess;
 pub use predict::{Predictions, Reason};
 
 use crate::select::Selector;
 use crate::{
-    Answer, Draws, Entry, Outcome, Policy, Pool, Query, Reward, Round, Scorer, Seed, Step, Strategy,
+    Answer, Draws, Entry, Outcome, Policy, Pool, Query, Reward, Round, Scorer, Seed, Step,
+    Strategy, Target,
 };
 use anyhow::{Context, Result, bail, ensure};
 use ledger::Ledger;
@@ -25,6 +28,9 @@ pub struct Settings {
     pub budget: Option<usize>,
     /// The only rows to ask about, if not all: this leaves out test rows and duplicates.
     pub candidates: Option<Vec<u32>>,
+    /// What the labels are.
+    #[serde(default)]
+    pub target: Target,
 }
 
 /// One call that changed a session. The same calls on a new session lead to the same state.
@@ -69,11 +75,12 @@ impl Session {
     /// Starts with no labels. `pool` must have been built for `strategy`.
     pub fn new(strategy: &Strategy, pool: Pool, settings: Settings) -> Result<Self> {
         ensure!(pool.views().len() == strategy.views.len(), "the pool is for another strategy");
+        strategy.check_target(settings.target.kind())?;
         let (arms, policy) = Self::start_bandit(strategy, settings.budget, Seed(settings.seed))?;
         Ok(Self {
-            models: Models::new(strategy, &pool, Seed(settings.seed))?,
+            models: Models::new(strategy, &pool, &settings)?,
             reward: strategy.reward.as_ref().map(|spec| spec.reward()).transpose()?,
-            ledger: Ledger::new(pool.rows(), settings.candidates.clone())?,
+            ledger: Ledger::new(pool.rows(), settings.candidates.clone(), settings.target)?,
             strategy: strategy.clone(),
             actions: Vec::new(),
             pool,
@@ -190,6 +197,7 @@ impl Session {
             asked: self.ledger.asked(),
             budget: self.settings.budget,
             seed: seed.named("arm").at(arm as u64),
+            target: self.settings.target,
         };
         scorer.prepare(&step)?;
         let wanted = (batch, scorer.shortlist(batch).max(batch));
@@ -202,11 +210,7 @@ impl Session {
         let query = |row: u32| {
             let score =
                 unused.remove(&row).context("it chose a row twice, or off its shortlist")?;
-            let prediction = fitted.first().map(|first| {
-                let mut probability = [0.0];
-                first.probability(&[row], &mut probability);
-                probability[0]
-            });
+            let prediction = fitted.first().map(|first| guess::prediction(step.target, first, row));
             Ok(Query { row, arm, arm_probability: 1.0, score, prediction })
         };
         chosen.into_iter().map(query).collect()
@@ -220,10 +224,10 @@ impl Session {
         let query = self.ledger.query(row);
         self.ledger.record(Entry { row, answer, query, reward: None })?;
         self.actions.push(Action::Tell(row, answer));
-        let (Some(query), Some(positive), Some(function)) = (query, answer.label(), &self.reward)
-        else {
+        let (Some(query), Some(function)) = (query, &self.reward) else { return Ok(()) };
+        if answer == Answer::Skip {
             return Ok(());
-        };
+        }
         let first = self.strategy.arms[query.arm].models[0];
         let mut refitted = None;
         if function.needs_refit() {
@@ -231,6 +235,7 @@ impl Session {
             refitted = Some(self.models.fitted(first));
         }
         let history = self.ledger.history();
+        let positive = answer == Answer::Positive;
         let reward = function.reward(&Outcome { query: &query, positive, history, refitted });
         self.pay(query, reward)?;
         self.ledger.note_reward(reward);

@@ -1,7 +1,8 @@
 //! The models of a session, each refitted only when it is needed and behind the labels.
 
+use super::Settings;
 use super::ledger::Ledger;
-use crate::{Fitted, Learner, Matrix, Model, Pool, Seed, Strategy, Training};
+use crate::{Fitted, Learner, Matrix, Model, Pool, Seed, Strategy, Target, Training};
 use anyhow::{Context, Result};
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ struct Slot {
     learner: Box<dyn Learner>,
     matrix: Arc<Matrix>,
     seed: Seed,
+    target: Target,
     model: Option<Box<dyn Model>>,
     /// How many examples `model` has seen.
     seen: usize,
@@ -18,13 +20,14 @@ struct Slot {
 pub(super) struct Models(Vec<Slot>);
 
 impl Models {
-    pub(super) fn new(strategy: &Strategy, pool: &Pool, seed: Seed) -> Result<Self> {
+    pub(super) fn new(strategy: &Strategy, pool: &Pool, settings: &Settings) -> Result<Self> {
         let slots = strategy.models.iter().map(|spec| {
             Ok(Slot {
                 learner_name: spec.learner.name(),
-                learner: spec.learner.learner()?,
+                learner: spec.learner.learner_of(settings.target)?,
                 matrix: pool.views()[spec.view].matrix.clone(),
-                seed: spec.seed(seed),
+                seed: spec.seed(Seed(settings.seed)),
+                target: settings.target,
                 model: None,
                 seen: 0,
             })
@@ -39,8 +42,13 @@ impl Models {
         for &place in places {
             let slot = &mut self.0[place];
             if slot.model.is_none() || slot.seen < examples.len() {
-                let training =
-                    Training { matrix: &slot.matrix, examples, candidates, seed: slot.seed };
+                let training = Training {
+                    matrix: &slot.matrix,
+                    examples,
+                    candidates,
+                    seed: slot.seed,
+                    target: slot.target,
+                };
                 let model = slot.learner.fit(&training, slot.model.take());
                 slot.model =
                     Some(model.with_context(|| format!("the learner `{}`", slot.learner_name))?);

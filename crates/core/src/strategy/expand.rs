@@ -1,7 +1,7 @@
 //! What a strategy inherits, and what overrides it.
 
 use super::{Goal, Situation};
-use crate::{DataKind, KeyError, registry, unknown};
+use crate::{DataKind, KeyError, TargetKind, registry, unknown};
 use serde::Deserialize;
 use toml::{Table, Value};
 
@@ -11,12 +11,13 @@ const COMPONENT_KEYS: [&str; 5] = ["features", "learner", "scorer", "policy", "r
 /// The most parts in a dotted key. Tables are copied and dropped by recursion.
 const DEEPEST_KEY: usize = 16;
 
-/// One entry of `cases`: the strategy to start from, if the goal and the data match.
+/// One entry of `cases`: the strategy to start from, if the goal, the data and the target match.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Case {
     goal: Option<Goal>,
     data: Option<Vec<DataKind>>,
+    target: Option<TargetKind>,
     base: String,
 }
 
@@ -58,9 +59,12 @@ fn first_match(cases: Value, situation: Situation) -> Result<Table, KeyError> {
     let cases: Vec<Case> = cases.try_into().map_err(KeyError::new)?;
     let found = cases.iter().find(|case| {
         case.goal.is_none_or(|goal| goal == situation.goal)
+            && case.target.is_none_or(|target| target == situation.target)
             && case.data.as_ref().is_none_or(|kinds| kinds.contains(&situation.data))
     });
-    builtin(&found.ok_or_else(|| KeyError::new("none is for this goal and kind of data"))?.base)
+    builtin(
+        &found.ok_or_else(|| KeyError::new("none is for this goal, target and kind of data"))?.base,
+    )
 }
 
 pub(super) fn long_form(value: Value) -> Value {

@@ -5,10 +5,11 @@
 
 mod expand;
 mod parse;
+mod targets;
 
 pub use expand::{builtin, expand, parse_setting, set};
 
-use crate::{DataKind, KeyError, Seed, Spec};
+use crate::{DataKind, KeyError, Seed, Spec, TargetKind};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
@@ -19,10 +20,10 @@ pub const MAIN: &str = "main";
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Goal {
-    /// To find the most positives.
+    /// To find the most positives, or the best numbers.
     #[default]
     Find,
-    /// To learn the best classifier.
+    /// To learn the best model.
     Learn,
 }
 
@@ -51,6 +52,8 @@ pub struct Situation {
     pub goal: Goal,
     /// The kind of data.
     pub data: DataKind,
+    /// The kind of label.
+    pub target: TargetKind,
 }
 
 /// A checked strategy. It holds only the views and models that its arms use.

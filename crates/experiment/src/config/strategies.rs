@@ -3,7 +3,9 @@
 use super::sweep::{Variant, variants};
 use crate::simulate::check_budget;
 use crate::{Contender, Protocol};
-use rarefind_core::{DataKind, KeyError, Kind, Situation, Strategy, registry, strategy, unknown};
+use rarefind_core::{
+    DataKind, KeyError, Kind, Situation, Strategy, TargetKind, registry, strategy, unknown,
+};
 use toml::{Table, Value};
 
 /// A strategy before the kind of data is known.
@@ -25,7 +27,8 @@ impl Written {
         protocol: &Protocol,
         features: &Table,
     ) -> Result<Vec<Contender>, KeyError> {
-        let contenders = self.expand(Situation { goal: protocol.goal, data }, features);
+        let contenders = self
+            .expand(Situation { goal: protocol.goal, data, target: TargetKind::Binary }, features);
         let contender = |Variant { table, swept }| {
             let strategy = Strategy::parse(&table)?;
             check_budget(&strategy, protocol)

@@ -108,7 +108,7 @@ impl Blended {
         let first_judged = all.len().saturating_sub(stack::JUDGED);
         while self.seen < all.len() {
             if self.seen >= first_judged {
-                let Example { row, positive } = all[self.seen];
+                let Example { row, positive, .. } = all[self.seen];
                 let predictions = self.members.iter().map(|member| {
                     let mut value = [0.0];
                     member.decide(training.matrix, &[row], &mut value);

@@ -1,7 +1,7 @@
 use super::forest::Forest;
 use super::*;
 use crate::testing::{accuracy, cube, decisions, fit, fit_one_by_one};
-use rarefind_core::{Seed, SparseBuilder};
+use rarefind_core::{Seed, SparseBuilder, Target};
 
 const BLEND: &str = "use = 'blend'";
 
@@ -107,13 +107,14 @@ fn the_forest_fits_its_labels_and_gives_a_row_one_value_in_any_company() {
         let (mut forest, candidates) = (Forest::default(), &all_rows(matrix));
         for count in 100..=150 {
             let examples = &examples[..count];
-            let training = Training { matrix, examples, candidates, seed: Seed(0) };
+            let training =
+                Training { matrix, examples, candidates, seed: Seed(0), target: Target::Binary };
             forest.update(&training).unwrap();
             forest.renew(&training);
         }
         let mut together = vec![0.0; candidates.len()];
         forest.decide(matrix, candidates, &mut together);
-        for (&Example { row, positive }, together) in examples.iter().zip(together) {
+        for (&Example { row, positive, .. }, together) in examples.iter().zip(together) {
             let mut alone = [0.0];
             forest.decide(matrix, &[row], &mut alone);
             assert_eq!(alone, [together]);

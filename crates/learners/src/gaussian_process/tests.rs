@@ -1,5 +1,5 @@
 use super::*;
-use rarefind_core::{Example, Seed};
+use rarefind_core::{Example, Seed, Target};
 
 const PLAIN: GaussianProcess =
     GaussianProcess { kernel: Shape::Laplace, linear: 0.3, noise: 1.0, relevance: 0.0 };
@@ -8,8 +8,7 @@ const PLAIN: GaussianProcess =
 fn pool(rows: usize, columns: usize) -> (Matrix, Vec<Example>) {
     let values: Vec<f32> =
         (0..rows * columns).map(|at| Seed(7).at(at as u64).unit() as f32).collect();
-    let label =
-        |(row, x): (u32, &[f32])| Example { row, positive: (x[0] - 0.8).hypot(x[1] - 0.8) < 0.2 };
+    let label = |(row, x): (u32, &[f32])| Example::new(row, (x[0] - 0.8).hypot(x[1] - 0.8) < 0.2);
     let examples = (0..).zip(values.chunks(columns)).map(label).collect();
     (Matrix::dense(rows, columns, values), examples)
 }
@@ -28,6 +27,7 @@ fn fit(
             examples: &examples[..seen],
             candidates: &candidates,
             seed: Seed(1),
+            target: Target::Binary,
         };
         model = Some(learner.fit(&training, model).unwrap());
     }
@@ -45,7 +45,7 @@ fn matches_the_textbook_posterior() {
     let values = vec![0.0, 0.0, 1.0, 0.0, 0.0, 2.0, 3.0, 1.0, -1.0, 2.0];
     let matrix = Matrix::dense(5, 2, values);
     let examples =
-        [(0, false), (1, true), (2, false)].map(|(row, positive)| Example { row, positive });
+        [(0, false), (1, true), (2, false)].map(|(row, positive)| Example::new(row, positive));
     let model = fit(&PLAIN, &matrix, &examples, 1);
     // From scikit-learn 1.9's GaussianProcessRegressor on the centred rows, with alpha = 1 and
     // Matern(√5.28, nu=0.5) + 0.3 / 2.64 · DotProduct(0). There yᵀ(K + N)⁻¹y is 0.5332.

@@ -1,5 +1,6 @@
 use super::*;
 use rarefind_core::SparseBuilder;
+use rarefind_core::Target;
 
 /// Sparse rows from a congruential generator, with one label in seven flipped.
 fn pool(rows: usize, columns: usize, one_in: u64) -> (Matrix, Vec<Example>) {
@@ -15,7 +16,7 @@ fn pool(rows: usize, columns: usize, one_in: u64) -> (Matrix, Vec<Example>) {
             }
         }
         builder.end_row();
-        examples.push(Example { row, positive: (contrast > 0.5) != (row % 7 == 0) });
+        examples.push(Example::new(row, (contrast > 0.5) != (row % 7 == 0)));
     }
     (builder.finish(columns).unwrap(), examples)
 }
@@ -36,8 +37,13 @@ fn fit(
 ) -> Box<dyn Model> {
     let mut model = None;
     for seen in (start..examples.len()).step_by(step).chain([examples.len()]) {
-        let training =
-            Training { matrix, examples: &examples[..seen], candidates: &[], seed: Seed(1) };
+        let training = Training {
+            matrix,
+            examples: &examples[..seen],
+            candidates: &[],
+            seed: Seed(1),
+            target: Target::Binary,
+        };
         model = Some(svm.fit(&training, model).unwrap());
     }
     model.unwrap()

@@ -5,7 +5,7 @@ use super::solver::{Fit, Problem};
 use super::*;
 use crate::constant::class_counts;
 use crate::testing::{accuracy, assert_near, cube, decisions, fit, fit_one_by_one, parabola};
-use rarefind_core::{Example, Matrix, Seed};
+use rarefind_core::{Example, Matrix, Seed, Target};
 
 const TUNED: &str = r#"use = "rbf-svm""#;
 
@@ -15,7 +15,13 @@ fn chosen(model: &dyn Model) -> (f64, f64) {
 
 fn distances(matrix: &Matrix, examples: &[Example]) -> Distances {
     let candidates: Vec<u32> = (0..matrix.rows() as u32).collect();
-    let training = Training { matrix, examples, candidates: &candidates, seed: Seed(0) };
+    let training = Training {
+        matrix,
+        examples,
+        candidates: &candidates,
+        seed: Seed(0),
+        target: Target::Binary,
+    };
     let mut distances = Distances::new(&training);
     distances.extend(matrix, examples);
     distances

@@ -97,7 +97,7 @@ fn empty_columns_of_a_wide_pool_change_nothing() {
 
 #[test]
 fn equal_rows_with_both_labels_give_no_lead() {
-    let examples = [0, 1, 2, 3].map(|row| Example { row, positive: row % 2 == 0 });
+    let examples = [0, 1, 2, 3].map(|row| Example::new(row, row % 2 == 0));
     for value in [0.0, 1.0] {
         let matrix = Matrix::dense(4, 2, vec![value; 8]);
         for name in NAMES {

@@ -61,7 +61,7 @@ impl Tree {
     /// Takes in the examples that it has not seen.
     pub(crate) fn extend(&mut self, soil: Soil, seed: Seed) {
         for new in self.leaves.len()..soil.examples.len() {
-            let Example { row, positive } = soil.examples[new];
+            let Example { row, positive, .. } = soil.examples[new];
             let path: Vec<usize> = self.path(soil.matrix.row(row)).collect();
             let leaf = path[path.len() - 1];
             self.leaves.push(leaf as u32);
@@ -83,7 +83,7 @@ impl Tree {
         for (run, leaves) in self.leaves.chunks(RUN).enumerate() {
             if leaves.contains(&(leaf as u32)) {
                 for (place, _) in (run * RUN..).zip(leaves).filter(|it| *it.1 == leaf as u32) {
-                    let Example { row, positive } = soil.examples[place];
+                    let Example { row, positive, .. } = soil.examples[place];
                     classes[usize::from(positive)].push(Member { row, place: place as u32 });
                 }
             }

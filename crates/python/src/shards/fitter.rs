@@ -5,7 +5,7 @@ use crate::calls::detached;
 use crate::matrix::Matrix;
 use anyhow::Context;
 use pyo3::prelude::*;
-use rarefind_core::{Example, Learner, Model, Seed, Strategy, Training};
+use rarefind_core::{Example, Learner, Model, Seed, Strategy, Target, Training};
 
 /// The linear model of the labelled rows.
 #[pyclass(module = "rarefind._native")]
@@ -44,10 +44,11 @@ impl Fitter {
         labels: Vec<bool>,
     ) -> PyResult<(Vec<f32>, f32)> {
         detached(py, || {
-            let examples = (0..).zip(labels).map(|(row, positive)| Example { row, positive });
+            let examples = (0..).zip(labels).map(|(row, positive)| Example::new(row, positive));
             let (matrix, examples, seed) = (&*labelled.0, &Vec::from_iter(examples), self.seed);
             if self.model.is_none() || self.seen < examples.len() {
-                let training = Training { matrix, examples, candidates: &[], seed };
+                let training =
+                    Training { matrix, examples, candidates: &[], seed, target: Target::Binary };
                 self.model = Some(self.learner.fit(&training, self.model.take())?);
                 self.seen = examples.len();
             }

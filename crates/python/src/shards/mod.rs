@@ -11,10 +11,11 @@ pub(crate) use shard::Shard;
 use crate::calls::parse;
 use crate::strategy::Recipe;
 use anyhow::{Result, ensure};
-use rarefind_core::{DataKind, Goal, Situation, Strategy};
+use rarefind_core::{DataKind, Goal, Situation, Strategy, TargetKind};
 
 fn resolve(recipe: &str) -> Result<Strategy> {
-    let situation = Situation { goal: Goal::Find, data: DataKind::Table };
+    let situation =
+        Situation { goal: Goal::Find, data: DataKind::Table, target: TargetKind::Binary };
     let strategy = parse::<Recipe>(recipe)?.resolve(situation)?;
     let fits = match (&strategy.arms[..], &strategy.models[..], &strategy.views[..]) {
         ([arm], [model], [view]) => {

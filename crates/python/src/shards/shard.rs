@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use rarefind_core::{
     Buffer, Example, Fitted, Linear, Matrix, Model, Pool, Ranked, Scorer, Seed, Selector, Step,
-    Storage, Strategy,
+    Storage, Strategy, Target,
 };
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -159,7 +159,7 @@ impl Shard {
         state.matrix = Arc::new(Matrix::new(rows, columns, storage)?);
         // The widths of `ucb` do not depend on what the labels were.
         let places = (self.own.end..).take(labelled.rows());
-        state.examples = places.map(|row| Example { row, positive: true }).collect();
+        state.examples = places.map(|row| Example::new(row, true)).collect();
         Ok(())
     }
 
@@ -186,6 +186,7 @@ impl Shard {
             asked: 0,
             budget: None,
             seed: Seed(0),
+            target: Target::Binary,
         };
         scorer.prepare(&step)?;
         selector.take_if(|(known, _)| *known != seed);

@@ -151,7 +151,7 @@ mod tests {
     }
 
     fn check(matrix: &Matrix, labelled: u32, used: usize) {
-        let examples: Vec<_> = (0..labelled).map(|row| Example { row, positive: true }).collect();
+        let examples: Vec<_> = (0..labelled).map(|row| Example::new(row, true)).collect();
         let mut widths = Widths::new(matrix);
         for seen in 0..=examples.len() {
             widths.learn(matrix, &examples[..seen]);
