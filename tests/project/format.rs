@@ -43,7 +43,7 @@ fn a_project_of_version_1_opens_with_all_it_held_and_goes_on() {
 fn a_project_of_a_newer_version_is_refused_untouched() {
     // SQLite keeps `user_version` in bytes 60 to 63.
     let mut bytes = VERSION_1.to_vec();
-    bytes[63] = 2;
+    bytes[63] = rarefind::project::FORMAT as u8 + 1;
     let desk = with_file(&bytes);
     for line in
         ["status p", "next p", "label p 3 yes", "undo p", "add p pool.csv", "export p o.csv"]

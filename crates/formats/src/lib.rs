@@ -37,4 +37,4 @@ pub use records::{Records, read_records};
 pub use schema::{Column, ColumnKind, LeftOut, Role, Schema};
 pub use sheet::Sheet;
 pub use vectors::{decode_vectors, encode_vectors};
-pub use write::{ExtraColumn, write_records, write_rows};
+pub use write::{ExtraColumn, Unfinished, can_sync_beside, sync, write_records, write_rows};

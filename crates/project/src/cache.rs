@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use bytemuck::Pod;
 use memmap2::Mmap;
 use rarefind_core::{Buffer, Matrix, Pool, Storage, View};
+use rarefind_formats::Unfinished;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::Write;
@@ -77,27 +78,26 @@ fn array<T: Pod>(map: &Arc<Mmap>, span: Span) -> Result<Buffer<T>> {
 
 /// Replaces the cache. It is open to the same people as the `project`, whose words it holds.
 pub(crate) fn write(path: &Path, project: &Path, key: &str, pool: &Pool) -> Result<()> {
-    let folder = path.parent().context("the cache has no folder")?;
-    let file = tempfile::Builder::new().prefix(".rarefind-").tempfile_in(folder)?;
-    file.as_file().set_permissions(project.metadata()?.permissions())?;
-    let mut out = Writer { file: file.as_file(), checksum: crc32fast::Hasher::new(), length: 0 };
+    let unfinished = Unfinished::beside(path)?;
+    let file = unfinished.open_with(project.metadata()?.permissions())?;
+    let mut out = Writer { file, checksum: crc32fast::Hasher::new(), length: 0 };
     let views = pool.views().iter().map(|view| out.view(view)).collect::<Result<_>>()?;
     let index = serde_json::to_vec(&Index { key: key.to_owned(), views })?;
     out.put(&index)?;
     out.put(&u32::try_from(index.len())?.to_le_bytes())?;
     out.put(&out.checksum.clone().finalize().to_le_bytes())?;
+    drop(out);
     // It is not synced: after a power cut the checksum tells.
-    file.persist(path)?;
-    Ok(())
+    Ok(unfinished.replace()?)
 }
 
-struct Writer<'a> {
-    file: &'a File,
+struct Writer {
+    file: File,
     checksum: crc32fast::Hasher,
     length: usize,
 }
 
-impl Writer<'_> {
+impl Writer {
     fn view(&mut self, View { matrix, column_name }: &View) -> Result<Layout> {
         let values = match matrix.storage() {
             Storage::Dense(values) => Values::Dense(self.array(values)?),

@@ -21,6 +21,10 @@ impl<'a> Cells<'a> {
         Self { schema, columns: vec![Strings::default(); schema.columns.len()], rows: 0 }
     }
 
+    pub fn is_readable(json: &str) -> bool {
+        serde_json::from_str::<Vec<Cell>>(json).is_ok()
+    }
+
     /// A record is empty in the columns that later files brought.
     pub fn push(&mut self, json: &str) -> Result<()> {
         let cells: Vec<Cell> = serde_json::from_str(json)?;

@@ -7,10 +7,9 @@ use crate::store::Store;
 use crate::unusual::Usual;
 use crate::{Added, Options, Project, Settings, Source};
 use anyhow::{Context, Result};
-use rarefind_formats::{Column, ReadOptions, Records, Role, duplicates, read_records};
+use rarefind_formats::{Column, ReadOptions, Records, Role, Unfinished, duplicates, read_records};
 use serde::Serialize;
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 const SAMPLE_ROWS: usize = 5;
@@ -99,30 +98,23 @@ impl Draft {
         let groups = settings.group_duplicates.then(|| duplicates(&records));
 
         let (for_features, path) = (settings.clone(), std::path::absolute(path)?);
-        let folder = path.parent().context("a project needs a file's name")?;
         let write = || {
-            // Made as any other file is, not private as a temporary one would be.
-            let mut builder = tempfile::Builder::new();
-            let file = builder.prefix(".rarefind-").make_in(folder, |it| File::create_new(it))?;
-            let file = file.into_temp_path();
-            let added =
-                Project::new(Store::create(&file)?, path.clone()).change(None, None, |change| {
+            let file = Unfinished::beside(&path)?;
+            let added = Project::new(Store::create(&file.path())?, path.clone()).change(
+                None,
+                None,
+                |change| {
                     change.log(Event::Settings(Box::new(settings)))?;
                     change.import(&records, sources, usual, groups.as_deref())
-                })?;
+                },
+            )?;
             anyhow::Ok((file, added))
         };
         let (pool, written) =
             rayon::join(|| build_pool(&for_features, table, records.len()), write);
         let pool = pool.map_err(refused)?;
-        let publish = || {
-            let (file, added) = written?;
-            file.persist_noclobber(&path).map_err(|failure| failure.error)?;
-            #[cfg(unix)]
-            File::open(folder)?.sync_all()?;
-            anyhow::Ok(added)
-        };
-        let added = publish().with_context(|| format!("cannot write {}", path.display()))?;
+        let published = written.and_then(|(file, added)| publish(file).map(|()| added));
+        let added = published.with_context(|| format!("cannot write {}", path.display()))?;
         let mut project = Project::open(&path)?;
         project.adopt(pool)?;
         Ok((project, added))
@@ -142,7 +134,13 @@ impl Project {
     }
 }
 
-fn check_is_free(path: &Path) -> Result<()> {
+/// Gives a new project its name. Its [`Store`] must be closed.
+pub(crate) fn publish(file: Unfinished) -> Result<()> {
+    rarefind_formats::sync(&file.open()?)?;
+    Ok(file.finish_as_new()?)
+}
+
+pub(crate) fn check_is_free(path: &Path) -> Result<()> {
     let (name, journal) = (path.display(), Project::beside(path, "-journal"));
     require!(
         path.symlink_metadata().is_err(),

@@ -51,7 +51,7 @@ pub use status::{Reviewer, Status, Stopping};
 pub use unusual::Unusual;
 
 /// The newest format of a project's file that this version reads, and the one that it writes.
-pub const FORMAT: i32 = 1;
+pub const FORMAT: i32 = 2;
 
 /// The name of a reviewer who gives none.
 pub const DEFAULT_REVIEWER: &str = "me";

@@ -2,9 +2,9 @@
 
 use crate::engine::Engine;
 use crate::event::{Entry, Event};
-use crate::refused::{Refused, checked_name};
+use crate::refused::{Refused, checked_name, require};
 use crate::state::State;
-use crate::store::{Store, damaged_entry, said_once};
+use crate::store::{Link, Store, Unconfirmed, damaged, explain};
 use anyhow::{Context, Result, ensure};
 use rarefind_formats::Records;
 use std::path::{Path, PathBuf};
@@ -12,11 +12,18 @@ use std::path::{Path, PathBuf};
 /// A live project. Any number of these, in any processes, may have one file open.
 ///
 /// Each call first catches up with what others wrote. A change is on disk when its call returns,
-/// and after an error nothing has changed.
+/// and after an error nothing has changed, unless the error says that this is not known. If a backup
+/// takes the file's place, it is read afresh, and the next change is refused to say so.
 pub struct Project {
     pub(crate) path: PathBuf,
     pub(crate) store: Store,
     pub(crate) state: State,
+    /// The newest entry that is known to have been committed.
+    pub(crate) seen: Link,
+    /// Whether `state` has gone past `seen`, as after a change that failed.
+    state_is_ahead: bool,
+    /// Whether the log has lost entries that were seen, and no writer has been told yet.
+    was_replaced: bool,
     pub(crate) engine: Option<Engine>,
     /// Every record, once a search has needed them.
     pub(crate) in_memory: Option<Records>,
@@ -30,27 +37,37 @@ pub(crate) struct Change<'a> {
     /// The author of its entries.
     pub reviewer: String,
     request: Option<&'a str>,
-    /// How many entries it has logged.
-    logged: usize,
+    /// The newest entry, its own included.
+    end: Link,
+    has_logged: &'a mut bool,
 }
 
 impl Project {
-    /// Opens a project. It reads the log, and neither the records nor the features.
+    /// Opens a project. It reads the log, and the records only to check a file that something else
+    /// has written, or that nobody has checked today.
     pub fn open(path: &Path) -> Result<Self> {
         let open = || {
-            ensure!(path.try_exists()?, "there is no such project; `rarefind init` makes one");
-            ensure!(path.is_file(), "it is not a file");
-            let path = path.canonicalize()?;
-            let mut project = Self::new(Store::open(&path)?, path);
-            project.catch_up()?;
-            project.state.import()?;
-            Ok(project)
+            let store = Store::open(path)?;
+            let path = store.path().to_owned();
+            let mut project = Self::new(store, path);
+            project.read_log()?;
+            project.state.import().map_err(damaged)?;
+            anyhow::Ok(project)
         };
-        open().map_err(said_once).with_context(|| path.display().to_string())
+        open().map_err(explain).with_context(|| path.display().to_string())
     }
 
     pub(crate) fn new(store: Store, path: PathBuf) -> Self {
-        Self { path, store, state: State::default(), engine: None, in_memory: None }
+        Self {
+            path,
+            store,
+            state: State::default(),
+            seen: Link::default(),
+            state_is_ahead: false,
+            was_replaced: false,
+            engine: None,
+            in_memory: None,
+        }
     }
 
     /// The project's file, as a path without links.
@@ -59,21 +76,41 @@ impl Project {
     }
 
     pub(crate) fn catch_up(&mut self) -> Result<()> {
-        self.store.check_format()?;
-        for entry in self.store.entries_after(self.state.last)? {
-            let id = entry.id;
-            let applied = self.check_size(&entry).and_then(|()| self.state.apply(entry));
-            applied.map_err(|fault| anyhow::anyhow!("{}: {fault}", damaged_entry(id)))?;
-        }
-        Ok(())
+        self.store.follow_file()?;
+        self.read_log()
     }
 
-    fn check_size(&self, entry: &Entry) -> Result<()> {
-        let Event::Import(import) = &entry.event else { return Ok(()) };
-        let counts = import.sources.iter().map(|source| source.rows);
-        let claimed = counts.fold(self.state.rows.len(), usize::saturating_add);
-        ensure!(claimed <= self.store.row_count()?, "its records are missing");
-        Ok(())
+    /// Applies the new entries, or reads the log afresh if it does not extend what was seen of it.
+    fn read_log(&mut self) -> Result<()> {
+        let store = &self.store;
+        store.at_once(|| {
+            store.check()?;
+            let is_extended = store.link_at(self.seen.id)? == Some(self.seen);
+            if is_extended && !self.state_is_ahead {
+                self.state_is_ahead = true;
+                self.seen = replay(store, &mut self.state, self.seen)?;
+            } else {
+                let mut state = State::default();
+                let end = replay(store, &mut state, Link::default())?;
+                ensure!(
+                    is_extended || numbers_rows_alike(&self.state, &state)?,
+                    "another project has taken the place of {}; open it again, or restart `rarefind \
+                     serve`",
+                    self.path.display()
+                );
+                self.state = state;
+                self.seen = end;
+                if let Some(engine) = &mut self.engine {
+                    engine.forget();
+                }
+                if !is_extended {
+                    self.was_replaced = true;
+                    self.in_memory = None;
+                }
+            }
+            self.state_is_ahead = false;
+            Ok(())
+        })
     }
 
     /// Catches up, and returns a reviewer's name as the log spells it.
@@ -90,28 +127,42 @@ impl Project {
         work: impl FnOnce(&mut Change) -> Result<T>,
     ) -> Result<T> {
         let request = request.map(|id| checked_name("the request's identifier", id)).transpose()?;
-        let mut logged = 0;
         let attempt = || {
             self.store.begin()?;
-            self.catch_up()?;
+            self.read_log()?;
+            require!(
+                !std::mem::take(&mut self.was_replaced),
+                "nothing was saved: the project's file was replaced by another copy, such as a \
+                 backup, which lacks some of the latest work. That copy is now in use; look at it \
+                 before you go on"
+            );
             let reviewer = reviewer.map_or(Ok(String::new()), |name| self.state.reviewer(name))?;
-            let Self { store, state, engine, .. } = self;
-            let mut change = Change { store, state, engine, reviewer, request, logged: 0 };
-            let outcome = work(&mut change);
-            logged = change.logged;
-            outcome.and_then(|outcome| store.commit().map(|()| outcome))
+            self.store.upgrade()?;
+            let mut change = Change {
+                store: &self.store,
+                state: &mut self.state,
+                engine: &mut self.engine,
+                reviewer,
+                request,
+                end: self.seen,
+                has_logged: &mut self.state_is_ahead,
+            };
+            let outcome = work(&mut change)?;
+            let end = change.end;
+            if end != self.seen {
+                self.store.end_log_at(end)?;
+            }
+            self.store.commit(end)?;
+            self.seen = end;
+            self.state_is_ahead = false;
+            Ok(outcome)
         };
         rarefind_core::plugin::catch(attempt).map_err(|error| {
             self.store.roll_back();
-            if logged > 0 {
-                // The next call reads the log afresh.
-                self.state = State::default();
-                self.engine.iter_mut().for_each(Engine::forget);
-            }
-            if error.is::<Refused>() {
+            if error.is::<Refused>() || error.is::<Unconfirmed>() {
                 error
             } else {
-                said_once(error).context("nothing was saved")
+                self.store.heed(error).context("nothing was saved")
             }
         })
     }
@@ -133,10 +184,32 @@ impl Project {
     }
 }
 
+/// Applies the entries after `start`, and returns the last.
+fn replay(store: &Store, state: &mut State, start: Link) -> Result<Link> {
+    store.read_after(start, |entry| {
+        let id = entry.id;
+        if let Event::Import(import) = &entry.event {
+            let counts = import.sources.iter().map(|source| source.rows);
+            let claimed = counts.fold(state.rows.len(), usize::saturating_add);
+            ensure!(claimed <= store.row_count()?, damaged("some of the records are missing"));
+        }
+        let misfit = |fault| damaged(format_args!("entry {id} does not fit the log ({fault})"));
+        state.apply(entry).map_err(misfit)
+    })
+}
+
+/// Whether a row that both have is the same record in each, as in a project and its backup.
+fn numbers_rows_alike(one: &State, other: &State) -> Result<bool> {
+    if one.sources.len() == other.sources.len() {
+        return Ok(one.import()?.identity == other.import()?.identity);
+    }
+    Ok(one.sources.iter().zip(&other.sources).all(|(one, other)| one == other))
+}
+
 impl Change<'_> {
     pub fn log(&mut self, event: Event) -> Result<()> {
-        let entry = self.store.append(&self.reviewer, self.request, &event)?;
-        self.logged += 1;
+        let entry = self.store.append(&mut self.end, &self.reviewer, self.request, &event)?;
+        *self.has_logged = true;
         self.state.apply(entry)
     }
 
@@ -149,6 +222,6 @@ impl Change<'_> {
 
     /// Leaves a trace of a request even if it had no effect.
     pub fn acknowledge(&mut self) -> Result<()> {
-        if self.logged == 0 && self.request.is_some() { self.log(Event::Nothing) } else { Ok(()) }
+        if !*self.has_logged && self.request.is_some() { self.log(Event::Nothing) } else { Ok(()) }
     }
 }

@@ -3,7 +3,10 @@
 mod delimited;
 mod parquet;
 mod ris;
+mod unfinished;
 mod workbook;
+
+pub use unfinished::{Unfinished, can_sync_beside, sync};
 
 use crate::cell::{has_leading_zero, is_missing, parse_label};
 use crate::schema::Spelling;
@@ -59,23 +62,21 @@ pub fn write_rows(
 fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
     // Through a link, it is the file behind it that is replaced.
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let folder = unfinished::folder_of(&path);
     ensure!(folder.is_dir(), "there is no folder {}", folder.display());
-    // Made as any other file is, not private as a temporary one would be.
-    let file = tempfile::Builder::new()
-        .prefix(".rarefind-")
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Ok(old) = path.metadata() {
-        ensure!(old.is_file(), "it is not a plain file");
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    let mut out = BufWriter::with_capacity(1 << 16, file.as_file());
+    let unfinished = Unfinished::beside(&path)?;
+    let file = match path.metadata() {
+        Ok(old) if old.is_file() => unfinished.open_with(old.permissions())?,
+        Ok(_) => bail!("it is not a plain file"),
+        Err(_) => unfinished.open()?,
+    };
+    let mut out = BufWriter::with_capacity(1 << 16, &file);
     write(&mut out)?;
     out.flush()?;
     drop(out);
-    file.as_file().sync_all()?;
-    file.persist(path).map_err(|failure| failure.error)?;
-    Ok(())
+    sync(&file)?;
+    drop(file);
+    Ok(unfinished.replace()?)
 }
 
 /// Makes a few parts at once, while the few before them are written.
