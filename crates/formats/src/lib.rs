@@ -29,7 +29,7 @@ mod write;
 
 pub use cell::{is_undecided, parse_label, spreadsheet_safe};
 pub use dataset::{Dataset, read_dataset};
-pub use duplicates::duplicates;
+pub use duplicates::{Difference, DoubtfulPair, Duplicates, duplicates, find_duplicates};
 pub use options::{DateOrder, DecimalMark, ReadOptions, Uint8};
 pub use overview::{Overview, read_overview};
 pub use read::read_sheet;

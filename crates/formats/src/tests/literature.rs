@@ -1,8 +1,7 @@
-//! Exports of publications, and their duplicates.
+//! Exports of publications.
 
 use super::*;
-use crate::{Role, duplicates};
-use rarefind_core::Seed;
+use crate::Role;
 
 fn fields(records: &Records, role: Role) -> Vec<&str> {
     (0..records.len()).map(|row| records.field(row, role)).collect()
@@ -73,80 +72,6 @@ fn different_databases_make_one_pool() {
     );
     assert!(read.table.numbers.is_none() && read.table.categories.is_empty());
     assert_eq!(read.labels, [None, None, YES]);
-}
-
-fn groups(rows: &str) -> Vec<Option<u32>> {
-    duplicates(&records("t.csv", format!("title;authors;year;doi;abstract\n{rows}")))
-}
-
-#[test]
-fn groups_one_work_and_shows_its_abstract() {
-    let found = groups(
-        "NESTING OF BARN OWLS IN CHURCHES.;Roe A;2020;https://doi.org/10.5555/OWL.1;\n\
-         Nesting of <i>barn owls</i> in churches;Roe, Ann;2020;;Nests were counted.\n\
-         [Schleiereulen in Kirchen];;2021;doi:10.5555/owl.1;\n\
-         Nestign of barn owls in churches;A. Roe;2020;;\n\
-         Mesting of barn owls in churches;Roe, A.;2020/03;;Nests were counted.\n",
-    );
-    assert_eq!(found, [Some(1), None, Some(1), Some(1), Some(1)]);
-}
-
-#[test]
-fn keeps_different_works_apart() {
-    let found = groups(
-        "Moths of the northern fens: Part I;Roe, A.;2015;;\n\
-         Moths of the northern fens: Part II;Roe, A.;2015;;\n\
-         Moths of the northern fens: Part II;Roe, A.;2016;;\n\
-         Moths of the northern fens: Part II;Roe, B.;2015;;\n\
-         Blood pressure in male rats;Doe, C.;2011;;\n\
-         Blood pressure in female rats;Doe, C.;2011;;\n\
-         高血压患者的睡眠质量调查;王;2017;;\n\
-         低血压患者的睡眠质量调查;王;2017;;\n\
-         Сон у детей;;2017;;\n;;2017;;\n;;2017;;\n\
-         Editorial;Poe, D.;2011;;\nEditorial;Poe, D.;2011;;\n\
-         Tides in small harbours;Loe, E.;2001;10.1/a;\n\
-         Tides in small harbours;Loe, E.;2001;10.1/b;\n\
-         A poster on newts;Moe, F.;2003;10.1/supplement;\n\
-         A poster on toads;Noe, G.;2003;10.1/supplement;\n\
-         Another, on frogs;Noe, G.;2003;10.1/supplement;\n\
-         Eels: Part I;Coe, H.;2004;10.1/c;\nEels: Part II;Coe, H.;2004;10.1/c;\n\
-         Screening prisoners for HBV;Soe, I.;2005;;\nScreening prisoners for HCV;Soe, I.;2005;;\n\
-         Typical antipsychotics in the old;Toe, J.;2006;;\n\
-         Atypical antipsychotics in the old;Toe, J.;2006;;\n\
-         Microvascular harm in diabetes;Voe, K.;2007;;\nMacrovascular harm in diabetes;Voe, K.;2007;;\n",
-    );
-    assert_eq!(found, [None; 26]);
-    let bridged = groups(
-        "A long report on the silting of small harbours;Roe, A.;2001;;\n\
-         A long report on the silting of small harbours;Roe, A.;;;\n\
-         A long report on the silting of small harbours;Roe, A.;2005;;\n",
-    );
-    assert_eq!(bridged, [None, Some(0), None]);
-}
-
-#[test]
-fn finds_each_copy_among_many_that_start_alike() {
-    let title = |n: usize| {
-        let word = |at| {
-            (0..7).map(move |letter| {
-                (b'a' + (Seed(n as u64).at(at).at(letter).unit() * 26.0) as u8) as char
-            })
-        };
-        format!(
-            "The effect of {} on {} in adults",
-            String::from_iter(word(0)),
-            String::from_iter(word(1))
-        )
-    };
-    let copy = |n: usize| match n % 3 {
-        0 => title(n).to_uppercase(),
-        1 => title(n).replace("effect", "effcet"),
-        _ => title(n).replace("adults", "adult"),
-    };
-    let found = groups(&lines("", 2000, |n| {
-        format!("{};Roe A;2020;;", if n < 1000 { title(n) } else { copy(n - 1000) })
-    }));
-    assert!(found.into_iter().eq((0..2000_u32).map(|row| row.checked_sub(1000))));
 }
 
 #[test]

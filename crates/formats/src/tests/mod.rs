@@ -2,6 +2,7 @@
 //! that small files cross many of their seams.
 
 mod columns;
+mod duplicates;
 mod exports;
 mod literature;
 mod matrices;
