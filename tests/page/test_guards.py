@@ -6,7 +6,7 @@ from pathlib import Path
 
 from driver import PROGRAM, Serve, Server
 
-DECISION = {"reviewer": "me", "request": "one", "edit": {"row": 5, "choice": "yes"}}
+DECISION = {"request": "one", "edit": {"row": 5, "choice": "yes", "based_on": 0}}
 
 
 def test_it_needs_its_token_its_host_and_its_origin(server: Server) -> None:
@@ -40,7 +40,7 @@ def test_bad_requests_are_refused_and_change_nothing(server: Server) -> None:
         {"edit": {"row": -1, "choice": "yes"}},
         {"edit": {"row": 5, "choice": "perhaps"}},
         {"edit": {"row": 5, "choice": "yes", "note": "x" * 200_000}},
-        {"reviewer": " "},
+        {"request": " "},
         {"request": None},
     ]
     for body in [b"", b"[" * 100_000, *(json.dumps(DECISION | it).encode() for it in bad)]:

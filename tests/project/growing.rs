@@ -97,6 +97,16 @@ fn the_log_names_the_strategy_that_proposed_each_record() {
 }
 
 #[test]
+fn trying_another_stopping_rule_keeps_the_target() {
+    let desk = Desk::with_project("--set stop.recall=0.99");
+    desk.run("set p --stop negatives --set stop.run=40");
+    assert_eq!(desk.json("set p --stop audit")["stop"]["recall"], 0.99);
+    assert_eq!(desk.json("set p --stop negatives")["stop"]["run"], 40);
+    assert_eq!(desk.json("set p --stop hypergeometric")["stop"]["recall"], 0.99);
+    assert_eq!(desk.json("set p --stop audit --set stop.recall=0.9")["stop"]["recall"], 0.9);
+}
+
+#[test]
 fn vectors_live_in_the_project() {
     let desk = Desk::new();
     let write = |name, rows: std::ops::Range<u32>| {

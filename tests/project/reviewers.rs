@@ -4,6 +4,7 @@ use crate::setup::{next, screen};
 use crate::support::{Desk, ROWS};
 use rarefind::Seed;
 use rarefind::project::{Choice, Edit, Options, Project, Search, Standing};
+use serde_json::json;
 use std::collections::HashSet;
 
 fn double() -> Options {
@@ -88,6 +89,95 @@ fn kappa_matches_scikit_learn_and_outlasts_a_change_of_mind() {
     assert_eq!((status.conflicts, agreement.pairs, agreement.agreed), (0, 50, 35));
     assert!((agreement.kappa.unwrap() - 0.4).abs() < 1e-12);
     assert!(project.methods().unwrap().text.contains("kappa 0.40"));
+}
+
+#[test]
+fn kappa_counts_skips_is_unmoved_by_undo_and_follows_from_the_export() {
+    let desk = Desk::new();
+    let mut project = desk.create(double());
+    let votes = |choices: [Choice; 3]| -> Vec<Edit> {
+        let choice = |at| choices[usize::from(at >= 10) + usize::from(at >= 30)];
+        (0..50).map(|at| Edit::decide(at + 2, choice(at))).collect()
+    };
+    // A slip that is mended before anyone else has decided is no opinion.
+    project.label("Ann", 2, Choice::No).unwrap();
+    project.undo("Ann", 1, None).unwrap();
+    project.edit("Ann", &votes([Choice::Yes, Choice::No, Choice::No]), None).unwrap();
+    project.edit("Bob", &votes([Choice::Yes, Choice::No, Choice::Skip]), None).unwrap();
+    let agreement = desk.json("status p")["agreement"].clone();
+    assert_eq!((&agreement["pairs"], &agreement["agreed"]), (&50.into(), &30.into()));
+    // Chance gives (10 * 10 + 40 * 20) / 2500 = 0.36, and (0.6 - 0.36) / 0.64 = 0.375.
+    assert!((agreement["kappa"].as_f64().unwrap() - 0.375).abs() < 1e-12);
+
+    desk.run("undo p -n 20 --reviewer Bob");
+    assert_eq!(desk.json("status p")["agreement"], agreement);
+    project.edit("Bob", &votes([Choice::Yes, Choice::No, Choice::No]), None).unwrap();
+    let status = desk.json("status p");
+    assert_eq!((&status["agreement"], &status["conflicts"]), (&agreement, &0.into()));
+
+    desk.run("label p 60 yes --note alone --reviewer Bob");
+    desk.run("export p out.csv");
+    let [anns, bobs, pairs, notes, times] =
+        ["decision_Ann", "decision_Bob", "blind_pair", "note_Bob", "decided_at_Bob"]
+            .map(|name| desk.column("out.csv", name));
+    let paired = || (0..ROWS as usize).filter(|&row| pairs[row] == "Ann; Bob");
+    assert_eq!(paired().count(), 50);
+    assert_eq!(paired().filter(|&row| anns[row] == bobs[row]).count(), 30);
+    assert_eq!([&anns[60], &bobs[60], &notes[60]], ["", "yes", "alone"]);
+    assert!(times[60].ends_with('Z'));
+}
+
+#[test]
+fn an_opinion_that_was_on_show_gets_no_blind_second() {
+    let desk = Desk::with_project("--double");
+    desk.run("label p 5 yes --tags telltale --reviewer Ann");
+    assert!(!desk.run("status p --json").contains("telltale"));
+    for line in ["export p out.csv", "set p --single"] {
+        desk.refuses(line, 0, &["warning", "blind"]);
+    }
+    desk.run("set p --double");
+    desk.run("label p 5 yes --reviewer Bob");
+    assert!(desk.json("status p")["agreement"].is_null());
+}
+
+#[test]
+fn merging_makes_two_opinions_one_and_keeps_every_remark() {
+    let desk = Desk::with_project("--double");
+    let held = desk.next("--reviewer Ann");
+    assert_eq!(desk.next("--reviewer A.Lee"), held);
+    desk.next("--reviewer Ann -n 1 --out ann.csv");
+    desk.run("label p 5 yes --note first --tags a,b --reviewer Ann");
+    desk.run("label p 5 no --note second --tags b,c --reviewer A.Lee");
+    desk.refuses("rename p A.Lee Ann", 1, &["merge"]);
+    desk.refuses("rename p Anna Bob", 1, &["Ann"]);
+    desk.run("rename p a.lee ann --merge");
+
+    let status = desk.json("status p");
+    assert_eq!([&status["conflicts"], &status["awaiting"], &status["held"]], [0, 1, 1]);
+    assert!(status["agreement"].is_null());
+    let record = desk.json("show p 5 --reviewer A.Lee");
+    assert_eq!([&record["mine"], &record["note"]], ["no", "first\nsecond"]);
+    assert_eq!(record["tags"], json!(["a", "b", "c"]));
+    desk.refuses("invite p A.Lee", 1, &["now called `Ann`"]);
+
+    assert_eq!(desk.next("--reviewer Bob"), [5]);
+    desk.run("label p 5 no --reviewer Bob");
+    assert_eq!(desk.json("status p")["agreement"]["agreed"], 1);
+    assert_eq!(desk.json("release p --reviewer Ann")["released"], 1);
+    assert_eq!(desk.json("undo p -n 9 --reviewer Ann").as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_link_follows_its_reviewer_and_never_carries_the_token_of_the_lead() {
+    let desk = Desk::with_project("");
+    let link = desk.json("invite p Ann --address https://lab.test/review/?token=lead");
+    let token = link["token"].as_str().unwrap();
+    assert_eq!(link["url"], format!("https://lab.test/review/?token={token}"));
+    desk.run("rename p Ann Anne");
+    assert_eq!(desk.json("reviewers p")[0]["name"], "Anne");
+    assert_eq!(desk.json("reviewers p")[0]["invited"], true);
+    desk.run("invite p anne --revoke");
+    assert_eq!(desk.json("reviewers p")[0]["invited"], false);
 }
 
 #[test]

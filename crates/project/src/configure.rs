@@ -3,18 +3,30 @@
 use crate::engine::build_pool;
 use crate::event::Event;
 use crate::refused::{checked_name, checked_names, checked_text, refused};
-use crate::{Keywords, Options, Project, Settings};
+use crate::state::State;
+use crate::{KeywordChanges, Options, Project, Settings};
 use anyhow::{Context, Result, anyhow, ensure};
 use rarefind_core::{
-    DataKind, Kind, Session, Situation, Spec, Strategy, Table, TargetKind, strategy,
+    DataKind, Goal, Kind, Session, Situation, Spec, Strategy, Table, TargetKind, strategy,
 };
+use rarefind_formats::ColumnKind;
 use std::path::Path;
+
+/// The parameters that say what a search must achieve, whichever stopper judges it.
+const TARGET: [&str; 2] = ["recall", "confidence"];
 
 impl Project {
     /// The choices that are in force.
     pub fn settings(&mut self) -> Result<Settings> {
         self.catch_up()?;
         Ok(self.state.settings.clone())
+    }
+
+    /// Whether the model learns from a column of text, so that a description means something.
+    pub fn has_text(&mut self) -> Result<bool> {
+        self.catch_up()?;
+        let columns = &self.state.import()?.schema.columns;
+        Ok(columns.iter().any(|column| column.learnt && column.kind == ColumnKind::Text))
     }
 
     /// Changes some choices: all of them or none. Every decision stays.
@@ -24,7 +36,7 @@ impl Project {
             true => self.records()?.dataset()?.table,
             false => Table::default(),
         };
-        let tried = self.state.settings.with(options, &table).map_err(refused)?;
+        let tried = self.state.settings_with(options, &table)?;
         let rows = self.state.rows.len();
         // Settings whose features cannot be built are never stored.
         let pool = (!tried.ranks_like(&self.state.settings))
@@ -32,13 +44,55 @@ impl Project {
         let pool = pool.transpose()?;
         self.change(Some(reviewer), None, |change| {
             // Again, so as to keep what another reviewer has changed meanwhile.
-            let settings = change.state.settings.with(options, &table).map_err(refused)?;
+            let settings = change.state.settings_with(options, &table)?;
             let is_new = settings != change.state.settings;
             if is_new { change.log(Event::Settings(Box::new(settings))) } else { Ok(()) }
         })?;
         let fits = rows == self.state.rows.len() && tried.ranks_like(&self.state.settings);
-        pool.filter(|_| fits).map(|pool| self.adopt(pool)).transpose()?;
+        if let Some(pool) = pool.filter(|_| fits) {
+            self.adopt(pool)?;
+        }
         Ok(self.state.settings.clone())
+    }
+}
+
+/// Whether a built-in strategy plans by the budget, and so cannot run without one.
+pub fn needs_budget(name: &str) -> bool {
+    let situation =
+        Situation { goal: Goal::Find, data: DataKind::Text, target: TargetKind::Binary };
+    let parse =
+        || anyhow::Ok(Strategy::parse(&strategy::expand(strategy::builtin(name)?, situation)?)?);
+    parse().is_ok_and(|parsed| lacks_only_a_budget(&parsed))
+}
+
+fn lacks_only_a_budget(strategy: &Strategy) -> bool {
+    Session::check(strategy, None).is_err() && Session::check(strategy, Some(1)).is_ok()
+}
+
+impl State {
+    fn settings_with(&self, options: &Options, table: &Table) -> Result<Settings> {
+        let stop = options.stop.as_ref().map(|chosen| self.with_last_parameters(chosen));
+        let options = Options { stop, ..options.clone() };
+        let new = self.settings.with(&options, table).map_err(refused)?;
+        self.check_settings(&new, options.based_on)?;
+        Ok(new)
+    }
+
+    /// Fills in what a choice of stopper leaves open, so that trying another never lowers the target.
+    fn with_last_parameters(&self, chosen: &toml::Value) -> toml::Value {
+        let Ok(spec) = Spec::parse(Kind::Stopper, chosen) else { return chosen.clone() };
+        let earlier = self.replaced_settings.iter().map(|old| &old.settings);
+        let latest_first = earlier.chain([&self.settings]).rev().map(|settings| &settings.stop);
+        let is_same_rule = |stop: &toml::Table| stop.get("use") == Some(&spec.name().into());
+        let mut stop = spec.to_table();
+        for (key, value) in stop.iter_mut().filter(|(key, _)| chosen.get(key.as_str()).is_none()) {
+            let is_target = TARGET.contains(&key.as_str());
+            let mut donors = latest_first.clone().filter(|old| is_target || is_same_rule(old));
+            if let Some(last) = donors.find_map(|old| old.get(key)) {
+                *value = last.clone();
+            }
+        }
+        stop.into()
     }
 }
 
@@ -90,9 +144,12 @@ impl Settings {
         if let Some(title) = &options.title {
             new.title = checked_name("the title", title)?.to_owned();
         }
-        if let Some(Keywords { include, exclude }) = &options.keywords {
-            let [include, exclude] = [include, exclude].map(|it| checked_names("a keyword", it));
-            new.keywords = Keywords { include: include?, exclude: exclude? };
+        let KeywordChanges { include, exclude } = options.keywords.clone().unwrap_or_default();
+        if let Some(words) = include {
+            new.keywords.include = checked_names("a keyword", &words)?;
+        }
+        if let Some(words) = exclude {
+            new.keywords.exclude = checked_names("a keyword", &words)?;
         }
         // The project may be opened from any folder.
         if options.embed.is_some() && Path::new(&new.embed).is_dir() {
@@ -146,7 +203,7 @@ impl Settings {
         }
         let parsed = Strategy::parse(&keys)?;
         Session::check(&parsed, self.budget).map_err(|fault| {
-            match self.budget.is_none() && Session::check(&parsed, Some(1)).is_ok() {
+            match self.budget.is_none() && lacks_only_a_budget(&parsed) {
                 true => anyhow!("{fault:#}; give one with --budget"),
                 false => fault,
             }

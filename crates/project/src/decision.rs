@@ -121,6 +121,11 @@ display_as_serialized!(Choice, Standing, Origin, crate::Unusual);
 pub struct Edit {
     /// The record. An edit of a duplicate goes to the record that is shown in its place.
     pub row: u32,
+    /// The state in which its author saw the record: [`Project::as_of`](crate::Project::as_of).
+    /// The edit is refused if it would replace a decision, note or tags that have changed since.
+    /// Without it, it replaces whatever is there.
+    #[serde(default)]
+    pub based_on: Option<i64>,
     /// A first decision, or one that replaces an earlier one.
     #[serde(default)]
     pub choice: Option<Choice>,

@@ -39,6 +39,18 @@ impl Project {
         count: usize,
         request: Option<&str>,
     ) -> Result<Vec<Decision>> {
+        self.undo_seen(reviewer, count, request, None)
+    }
+
+    /// As [`undo`](Self::undo), but it is refused if the reviewer has decided something after the
+    /// state `based_on`, as in another window.
+    pub fn undo_seen(
+        &mut self,
+        reviewer: &str,
+        count: usize,
+        request: Option<&str>,
+        based_on: Option<i64>,
+    ) -> Result<Vec<Decision>> {
         self.change(Some(reviewer), request, |change| {
             let earlier = change.earlier()?;
             let places: Vec<usize> = match &earlier {
@@ -57,7 +69,10 @@ impl Project {
             let undone = places.iter().map(|&place| change.state.decisions[place].decision.clone());
             let undone: Vec<Decision> = undone.collect();
             if earlier.is_none() {
-                undone.iter().try_for_each(|it| change.log(Event::Undo { decision: it.id }))?;
+                for &Decision { id, .. } in &undone {
+                    change.state.check_unchanged("your last decision", id, based_on)?;
+                    change.log(Event::Undo { decision: id })?;
+                }
                 change.acknowledge()?;
             }
             Ok(undone)
@@ -69,26 +84,32 @@ impl Change<'_> {
     pub(crate) fn edit(&mut self, edit: &Edit, saved: &mut Saved) -> Result<()> {
         let row = self.state.shown(edit.row)?;
         require!(edit.choice.is_some() || !edit.resolve, "settling a conflict takes a decision");
-        let own = self.state.remarks(row).find(|remark| remark.reviewer == self.reviewer);
-        let own = own.cloned().unwrap_or_default();
-        let text = edit.note.as_ref().map(|note| checked_text("the note", note)).transpose()?;
+        let own = self.state.own_remark(row, &self.reviewer).cloned().unwrap_or_default();
+        let note = edit.note.as_ref().map(|note| checked_text("the note", note)).transpose()?;
         let tags = edit.tags.as_ref().map(|tags| {
             let parts = tags.iter().flat_map(|tag| tag.split(TAG_SEPARATOR));
             checked_names("a tag", &parts.collect::<Vec<_>>())
         });
-        let note = text.filter(|text| *text != own.note).map(|text| Event::Note { row, text });
-        let tags = tags.transpose()?.filter(|tags| *tags != own.tags);
-        for event in note.into_iter().chain(tags.map(|tags| Event::Tags { row, tags })) {
-            self.log(event)?;
-            saved.remarks += 1;
+        let mut events = Vec::new();
+        if let Some(text) = note.filter(|note| *note != own.note) {
+            let what = format_args!("your note on row {}", edit.row);
+            self.state.check_unchanged(what, own.note_changed, edit.based_on)?;
+            events.push(Event::Note { row, text });
         }
+        if let Some(tags) = tags.transpose()?.filter(|tags| *tags != own.tags) {
+            let what = format_args!("your tags on row {}", edit.row);
+            self.state.check_unchanged(what, own.tags_changed, edit.based_on)?;
+            events.push(Event::Tags { row, tags });
+        }
+        saved.remarks += events.len();
         if let Some(decided) =
             edit.choice.and_then(|choice| self.decided(row, choice, edit.resolve))
         {
-            self.log(Event::Decision(decided))?;
+            self.state.check_decision(row, &self.reviewer, edit)?;
+            events.push(Event::Decision(decided));
             saved.decisions += 1;
         }
-        Ok(())
+        events.into_iter().try_for_each(|event| self.log(event))
     }
 
     /// The decision to log, unless the reviewer only repeats their own.

@@ -64,6 +64,23 @@ pub(crate) enum Event {
         row: u32,
         tags: Vec<String>,
     },
+    /// A reviewer got a personal link, in place of any earlier one.
+    Invite {
+        name: String,
+        /// The SHA-256 of the link's token.
+        hash: String,
+    },
+    /// A reviewer's link stopped working.
+    Revoke {
+        name: String,
+    },
+    /// All that is a reviewer's went to another name, which may be in use already.
+    Rename {
+        name: String,
+        to: String,
+    },
+    /// The entry's reviewer chose to see every opinion so far.
+    Unblind,
     /// A request that changed nothing, and so must change nothing if it comes again.
     Nothing,
 }

@@ -46,6 +46,34 @@ impl Project {
         Ok(Exported { rows: records.len(), unscored })
     }
 
+    /// As [`export`](Self::export), with only one reviewer's own decisions, notes and tags. It has
+    /// no scores, as the model has learnt from everyone.
+    pub fn export_own(&mut self, reviewer: &str, file: &Path) -> Result<Exported> {
+        self.check_may_replace(file, &[])?;
+        let reviewer = self.meet(reviewer)?;
+        let state = &self.state;
+        let rows: Vec<u32> = (0..state.rows.len() as u32).collect();
+        let shown: Vec<u32> = rows.iter().map(|&row| state.shown(row)).collect::<Result<_>>()?;
+        let own = |row: &u32| state.own(*row, &reviewer);
+        let remark = |row: &u32| state.own_remark(*row, &reviewer);
+        let extra = vec![
+            column("row", &rows, u32::to_string),
+            column("label", &shown, |row| {
+                or_empty(own(row).and_then(|it| it.choice.label()).map(u8::from))
+            }),
+            column("decision", &shown, |row| or_empty(own(row).map(|it| it.choice))),
+            column("decided_at", &shown, |row| or_empty(own(row).map(|it| &it.at))),
+            column("note", &shown, |row| or_empty(remark(row).map(|it| &it.note))),
+            column("tags", &shown, |row| or_empty(remark(row).map(|it| it.tags.join("; ")))),
+            // A reader knows the columns of an export by these, and never learns from them.
+            column("score", &rows, |_| String::new()),
+            column("rank", &rows, |_| String::new()),
+            column("duplicate_of", &state.rows, |row| or_empty(row.duplicate_of)),
+        ];
+        write_records(file, &self.records()?, &extra)?;
+        Ok(Exported { rows: rows.len(), unscored: None })
+    }
+
     /// What [`export`](Self::export) writes: the records, and the columns that follow theirs.
     pub fn table(&mut self) -> Result<(Records, Vec<ExtraColumn>)> {
         self.gather().map(|(records, extra, _)| (records, extra))
@@ -135,7 +163,7 @@ impl Project {
                 cell(&deciders).unwrap_or_default()
             })
         };
-        let extra = vec![
+        let mut extra = vec![
             column("row", &rows, u32::to_string),
             column("label", &shown, |row| or_empty(standing(row).label().map(u8::from))),
             column("decision", &shown, |row| {
@@ -148,12 +176,45 @@ impl Project {
             of_deciders("decided_at", |all| all.iter().map(|it| it.at.clone()).max()),
             column("note", &shown, |&row| joined_notes(state, row)),
             column("tags", &shown, |&row| joined_tags(state, row)),
+        ];
+        extra.extend(columns_of_reviewers(state, &shown));
+        extra.extend([
             column("score", &rows, |&row| or_empty(scores.get(row as usize))),
             column("rank", &rows, |&row| or_empty(ranks.get(row as usize))),
             column("duplicate_of", &state.rows, |row| or_empty(row.duplicate_of)),
-        ];
+        ]);
         Ok((self.records()?, extra, unscored))
     }
+}
+
+/// Each reviewer's decision, its time and their note. Where two opinions were given blind, they are
+/// the ones that the agreement counts, so that it can be worked out again from these columns.
+fn columns_of_reviewers(state: &State, shown: &[u32]) -> Vec<ExtraColumn> {
+    let mut columns = Vec::new();
+    for name in state.reviewers.keys() {
+        let opinion = |&row: &u32| {
+            let mut pair = state.blind_pair(row).into_iter().flatten();
+            pair.find(|blind| blind.reviewer == *name).or_else(|| state.own(row, name))
+        };
+        let note = |&row: &u32| state.own_remark(row, name).map(|remark| &remark.note);
+        if shown.iter().any(|row| opinion(row).is_some() || note(row).is_some()) {
+            columns.extend([
+                column(&format!("decision_{name}"), shown, |row| {
+                    or_empty(opinion(row).map(|it| it.choice))
+                }),
+                column(&format!("decided_at_{name}"), shown, |row| {
+                    or_empty(opinion(row).map(|it| &it.at))
+                }),
+                column(&format!("note_{name}"), shown, |row| or_empty(note(row))),
+            ]);
+        }
+    }
+    if !state.pairs.is_empty() {
+        columns.push(column("blind_pair", shown, |&row| {
+            or_empty(state.blind_pair(row).map(|pair| pair.map(|it| &*it.reviewer).join("; ")))
+        }));
+    }
+    columns
 }
 
 pub(crate) fn column<T>(name: &str, items: &[T], cell: impl Fn(&T) -> String) -> ExtraColumn {

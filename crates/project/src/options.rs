@@ -21,7 +21,7 @@ pub struct Options {
     #[serde(skip)]
     pub set: Vec<(String, toml::Value)>,
     /// The stopper, as `"NAME"` or `{ "use": "NAME", PARAMETER: VALUE }`. By default
-    /// `hypergeometric`.
+    /// `hypergeometric`. A parameter that is not given keeps the value that it last had.
     pub stop: Option<toml::Value>,
     /// The most records to propose, which some strategies plan by. 0 removes the limit.
     pub budget: Option<usize>,
@@ -39,7 +39,21 @@ pub struct Options {
     /// The inclusion criteria, as plain text.
     pub criteria: Option<String>,
     /// The words to highlight.
-    pub keywords: Option<Keywords>,
+    pub keywords: Option<KeywordChanges>,
+    /// The state in which the settings were seen: [`Project::as_of`](crate::Project::as_of). The
+    /// changes are refused if one of them would replace a setting that has changed since.
+    #[serde(skip)]
+    pub based_on: Option<i64>,
+}
+
+/// New [`Keywords`]. A list that is `None` stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct KeywordChanges {
+    /// Those that speak for a record.
+    pub include: Option<Vec<String>>,
+    /// Those that speak against it.
+    pub exclude: Option<Vec<String>>,
 }
 
 /// Words to highlight. The model does not see them.

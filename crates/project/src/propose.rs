@@ -22,10 +22,7 @@ impl Project {
 
     /// Gives back every record that a reviewer holds, and says how many there were.
     pub fn release(&mut self, reviewer: &str) -> Result<usize> {
-        self.change(Some(reviewer), None, |change| {
-            let own = change.state.waiting().filter(|offer| offer.reviewer == change.reviewer);
-            change.release(own.map(|offer| offer.id).collect())
-        })
+        self.change(Some(reviewer), None, |change| change.release_all(&change.reviewer.clone()))
     }
 
     /// Has `count` rows held for a reviewer. Those that are to be `sent` then stay held.
@@ -82,6 +79,11 @@ impl Change<'_> {
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn release_all(&mut self, reviewer: &str) -> Result<usize> {
+        let own = self.state.waiting().filter(|offer| offer.reviewer == reviewer);
+        self.release(own.map(|offer| offer.id).collect())
     }
 
     fn release(&mut self, offers: Vec<i64>) -> Result<usize> {

@@ -1,8 +1,7 @@
 //! A record as a reviewer sees it.
 
 use crate::event::{Cause, Import};
-use crate::state::State;
-use crate::{Choice, Decision, Project, Standing, Unusual};
+use crate::{Choice, Decision, Project, Remark, Standing, Unusual};
 use anyhow::Result;
 use rarefind_formats::{ColumnKind, Records, Role};
 use serde::{Deserialize, Serialize};
@@ -57,17 +56,6 @@ pub struct Field {
     pub unusual: Option<Unusual>,
 }
 
-/// One reviewer's note and tags on a record.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Remark {
-    /// Who wrote them.
-    pub reviewer: String,
-    /// The note, or nothing.
-    pub note: String,
-    /// The tags.
-    pub tags: Vec<String>,
-}
-
 /// What was known of a record when it was proposed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Proposal {
@@ -107,9 +95,11 @@ impl Project {
         let show = |(at, &row): (usize, &u32)| {
             let (state, shown) = (&self.state, self.state.shown(row)?);
             let is_blind = state.is_blind(shown, reviewer);
-            let (mut own, mut others): (Vec<_>, Vec<_>) =
-                state.remarks(shown).cloned().partition(|remark| remark.reviewer == reviewer);
-            others.retain(|_| !is_blind);
+            let remarks = state.remarks_for(shown, reviewer).cloned();
+            let (mut own, others): (Vec<_>, Vec<_>) =
+                remarks.partition(|it| it.reviewer == reviewer);
+            // What the model picked for others, and why, follows from opinions that are still blind.
+            let may_know_why = !is_blind || state.held(shown, reviewer).is_some();
             let Remark { note, tags, .. } = own.pop().unwrap_or_default();
             let decisions = state.decided(shown).filter(|_| !is_blind);
             let cell = |role| records.field(at, role).trim();
@@ -126,7 +116,7 @@ impl Project {
                 note,
                 tags,
                 remarks: others,
-                proposal: self.proposal(shown)?,
+                proposal: if may_know_why { self.proposal(shown)? } else { None },
                 duplicate_of: state.rows[row as usize].duplicate_of,
                 duplicates: state.duplicates_of(row).collect(),
             })
@@ -147,12 +137,6 @@ impl Project {
             },
             _ => Proposal { audit: true, ..Proposal::default() },
         }))
-    }
-}
-
-impl State {
-    pub(crate) fn standing_for(&self, row: u32, reviewer: &str) -> Standing {
-        if self.is_blind(row, reviewer) { Standing::Open } else { self.rows[row as usize].standing }
     }
 }
 

@@ -8,19 +8,41 @@ use std::fmt::Display;
 ///
 /// After any other error from a change, the same request may well succeed later.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Refused(pub String);
+#[error("{message}")]
+pub struct Refused {
+    /// What is wrong with it.
+    pub ground: Ground,
+    message: String,
+}
+
+/// Why a request is refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ground {
+    /// It makes no sense, or is past a limit.
+    Invalid,
+    /// It would replace something that changed after its author looked.
+    Stale,
+    /// It would show opinions that are kept blind, and its author has yet to agree to that.
+    Unblinds,
+}
+
+impl Refused {
+    /// A refusal with its reason in plain words.
+    pub fn new(ground: Ground, message: impl Into<String>) -> Self {
+        Self { ground, message: message.into() }
+    }
+}
 
 /// Marks a fault as the caller's.
 pub fn refused(fault: impl Display) -> anyhow::Error {
-    Refused(format!("{fault:#}")).into()
+    Refused::new(Ground::Invalid, format!("{fault:#}")).into()
 }
 
 /// As `ensure!`, with a [`Refused`] for its error.
 macro_rules! require {
     ($condition:expr, $($message:tt)+) => {
         if !$condition {
-            return Err($crate::Refused(format!($($message)+)).into());
+            return Err($crate::refused(format!($($message)+)));
         }
     };
 }

@@ -1,13 +1,11 @@
 //! Finding records by their words or by where they stand.
 
 use crate::refused::{refused, require};
-use crate::state::State;
-use crate::{Project, Record, Remark, Standing, limits};
+use crate::{Project, Record, Standing, limits};
 use anyhow::Result;
 use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
-use std::cmp::Reverse;
 
 /// The records in an answer, unless the search says.
 const PAGE: usize = 50;
@@ -28,6 +26,9 @@ pub struct Search {
     pub noted: bool,
     /// Only those with this tag.
     pub tag: Option<String>,
+    /// Only those that follow an earlier answer, whose [`Found::next`] this is. Unlike an offset,
+    /// it keeps its place when records leave the list or join it.
+    pub after: Option<i64>,
     /// How many to pass over.
     pub offset: usize,
     /// The most to return. By default 50.
@@ -39,8 +40,12 @@ pub struct Search {
 pub struct Found {
     /// How many records match, whatever the offset and the limit.
     pub total: usize,
+    /// How many of them come before `records`.
+    pub passed: usize,
     /// Those that were asked for.
     pub records: Vec<Record>,
+    /// What to give as [`Search::after`] for the rest, if there are more.
+    pub next: Option<i64>,
 }
 
 impl Project {
@@ -65,12 +70,13 @@ impl Project {
             let group = || std::iter::once(row).chain(state.duplicates_of(row));
             let cells =
                 records.iter().flat_map(|all| group().flat_map(|row| all.row(row as usize)));
-            let written = visible(state, row, reviewer)
+            let written = state
+                .remarks_for(row, reviewer)
                 .flat_map(|remark| remark.tags.iter().chain([&remark.note]));
             cells.chain(written.map(String::as_str)).any(|text| pattern.is_match(text))
         };
         let matches = |&row: &u32| {
-            let remarks = || visible(state, row, reviewer);
+            let remarks = || state.remarks_for(row, reviewer);
             search.standing.is_none_or(|wanted| wanted == state.standing_for(row, reviewer))
                 && (!is_history || latest(row).is_some())
                 && (!search.noted || remarks().next().is_some())
@@ -79,16 +85,15 @@ impl Project {
         };
         let shown: Vec<u32> = state.shown_rows().collect();
         let mut rows: Vec<u32> = shown.into_par_iter().filter(matches).collect();
-        if is_history {
-            rows.sort_by_cached_key(|&row| Reverse(latest(row)));
-        }
-        let page: Vec<u32> = rows.iter().copied().skip(search.offset).take(limit).collect();
-        Ok(Found { total: rows.len(), records: self.show(reviewer, &page)? })
+        let place = |row: u32| if is_history { -latest(row).unwrap_or(0) } else { row.into() };
+        rows.sort_by_cached_key(|&row| place(row));
+        let start =
+            search.after.map_or(0, |after| rows.partition_point(|&row| place(row) <= after));
+        let passed = start.saturating_add(search.offset).min(rows.len());
+        let (page, rest) = rows[passed..].split_at(limit.min(rows.len() - passed));
+        let next = page.last().filter(|_| !rest.is_empty()).map(|&last| place(last));
+        Ok(Found { total: rows.len(), passed, records: self.show(reviewer, page)?, next })
     }
-}
-
-fn visible<'a>(state: &'a State, row: u32, reviewer: &'a str) -> impl Iterator<Item = &'a Remark> {
-    state.remarks(row).filter(move |it| it.reviewer == reviewer || !state.is_blind(row, reviewer))
 }
 
 fn patterns(words: &str) -> Result<Vec<Regex>> {

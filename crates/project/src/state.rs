@@ -1,7 +1,10 @@
 //! What the log adds up to. It does no I/O, and needs no model.
 
+use crate::agreement::Pairs;
+use crate::blinding::Blinding;
 use crate::event::{Cause, Decided, Entry, Event, Import};
-use crate::refused::{checked_name, require};
+use crate::refused::require;
+use crate::reviewers::Roster;
 use crate::{Choice, Decision, Origin, Remark, Settings, Source, Standing};
 use anyhow::{Context, Result, ensure};
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,6 +14,8 @@ pub(crate) struct State {
     /// The newest entry that was applied.
     pub last: i64,
     pub settings: Settings,
+    /// Those before, oldest first.
+    pub replaced_settings: Vec<ReplacedSettings>,
     pub sources: Vec<Source>,
     import: Option<Box<Import>>,
     pub rows: Vec<Row>,
@@ -21,6 +26,9 @@ pub(crate) struct State {
     pub decisions: Vec<Logged>,
     /// For each reviewer, the places in `decisions` of theirs that stand.
     pub reviewers: BTreeMap<String, Vec<usize>>,
+    pub roster: Roster,
+    pub blinding: Blinding,
+    pub pairs: Pairs,
     pub remarks: BTreeMap<u32, Vec<Remark>>,
     /// The records that are hidden behind each that has duplicates.
     pub hidden: BTreeMap<u32, BTreeSet<u32>>,
@@ -34,12 +42,20 @@ pub(crate) struct State {
     pub ranking_since: i64,
 }
 
+pub(crate) struct ReplacedSettings {
+    /// The entry that replaced them.
+    pub until: i64,
+    pub settings: Settings,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Row {
     pub standing: Standing,
     pub duplicate_of: Option<u32>,
+    /// The last entry that changed its decisions, its standing or its group.
+    pub changed: i64,
     /// Places in [`State::decisions`], without the undone.
-    decisions: Vec<usize>,
+    pub decisions: Vec<usize>,
     /// Places in [`State::offers`] of the pending ones.
     holders: Vec<usize>,
 }
@@ -81,6 +97,7 @@ impl State {
             Event::Settings(settings) => self.set(id, *settings),
             Event::Duplicate { row, of } => {
                 self.group(row, of)?;
+                self.rows[row as usize].changed = id;
                 self.ranking_since = id;
             }
             Event::Recount => self.draws_since = id,
@@ -113,20 +130,25 @@ impl State {
             Event::Decision(Decided { row, choice, origin, vote, offer, strategy }) => {
                 self.row(row)?;
                 let offer = offer.map(|id| self.offer_at(id)).transpose()?;
-                let place = self.decisions.len();
-                self.rows[row as usize].decisions.push(place);
-                self.reviewers.get_mut(&reviewer).into_iter().for_each(|own| own.push(place));
                 let decision = Decision { id, row, reviewer, at, choice, origin, strategy };
-                self.decisions.push(Logged { decision, vote, offer, undone: false });
-                self.judge(row);
+                self.decide(Logged { decision, vote, offer, undone: false });
             }
             Event::Reward { offer, choice, value } => {
                 let place = self.offer_at(offer)?;
                 self.offers[place].reward = Some((choice, value));
             }
-            Event::Undo { decision } => self.undo(self.decision_at(decision)?),
-            Event::Note { row, text } => self.remark_mut(row, reviewer)?.note = text,
-            Event::Tags { row, tags } => self.remark_mut(row, reviewer)?.tags = tags,
+            Event::Undo { decision } => self.undo(self.decision_at(decision)?, id),
+            Event::Note { row, text } => self.remark_mut(row, reviewer)?.set_note(text, id),
+            Event::Tags { row, tags } => self.remark_mut(row, reviewer)?.set_tags(tags, id),
+            Event::Invite { name, hash } => {
+                self.reviewers.entry(name.clone()).or_default();
+                self.roster.invite(name, hash);
+            }
+            Event::Revoke { name } => self.roster.revoke(&name),
+            Event::Rename { name, to } => self.rename(&name, &to, id),
+            Event::Unblind => {
+                self.blinding.lifted_for.insert(reviewer, id);
+            }
             Event::Nothing => {}
         }
         self.last = id;
@@ -138,11 +160,14 @@ impl State {
         if !old.ranks_like(&self.settings) {
             (self.strategy_since, self.ranking_since) = (id, id);
         }
+        if old.double && !self.settings.double {
+            self.blinding.lifted_for_all = id;
+        }
         if old.double != self.settings.double {
             let held = self.pending.iter().map(|&place| self.offers[place].row);
-            let rows: BTreeSet<u32> = self.touched.iter().copied().chain(held).collect();
-            rows.into_iter().for_each(|row| self.judge(row));
+            self.judge_again(self.touched.iter().copied().chain(held).collect(), id);
         }
+        self.replaced_settings.push(ReplacedSettings { until: id, settings: old });
     }
 
     fn group(&mut self, row: u32, of: Option<u32>) -> Result<()> {
@@ -156,13 +181,29 @@ impl State {
         Ok(())
     }
 
-    fn undo(&mut self, place: usize) {
+    fn decide(&mut self, logged: Logged) {
+        let Decision { id, row, ref reviewer, .. } = logged.decision;
+        let place = self.decisions.len();
+        self.pair_with(&logged.decision);
+        self.rows[row as usize].decisions.push(place);
+        self.rows[row as usize].changed = id;
+        if let Some(own) = self.reviewers.get_mut(reviewer) {
+            own.push(place);
+        }
+        self.decisions.push(logged);
+        self.judge(row);
+    }
+
+    fn undo(&mut self, place: usize, id: i64) {
         self.decisions[place].undone = true;
         let Logged { decision: Decision { row, ref reviewer, .. }, offer, .. } =
             self.decisions[place];
         self.rows[row as usize].decisions.retain(|&other| other != place);
-        if let Some(own) = self.reviewers.get_mut(reviewer) {
-            own.iter().rposition(|&other| other == place).map(|at| own.remove(at));
+        self.rows[row as usize].changed = id;
+        if let Some(own) = self.reviewers.get_mut(reviewer)
+            && let Some(at) = own.iter().rposition(|&other| other == place)
+        {
+            own.remove(at);
         }
         self.judge(row);
         if let Some(offer) = offer.filter(|&offer| self.is_free(row, &self.offers[offer].reviewer))
@@ -197,14 +238,28 @@ impl State {
         self.touched.push(row);
         let mut vacancies = self.opinions_wanted(row);
         for place in self.rows[row as usize].holders.clone() {
-            match vacancies > 0 && self.own(row, &self.offers[place].reviewer).is_none() {
+            let Offer { id, reviewer, .. } = &self.offers[place];
+            // After a merge, one person may hold a row twice.
+            let is_their_first = self.held(row, reviewer).is_some_and(|first| first.id == *id);
+            match vacancies > 0 && is_their_first && self.own(row, reviewer).is_none() {
                 true => vacancies -= 1,
                 false => self.release(place),
             }
         }
     }
 
-    fn opinions_wanted(&self, row: u32) -> usize {
+    /// Judges rows whose decisions entry `id` gave another meaning.
+    pub fn judge_again(&mut self, rows: BTreeSet<u32>, id: i64) {
+        for row in rows {
+            let before = self.rows[row as usize].standing;
+            self.judge(row);
+            if self.rows[row as usize].standing != before {
+                self.rows[row as usize].changed = id;
+            }
+        }
+    }
+
+    pub fn opinions_wanted(&self, row: u32) -> usize {
         match self.rows[row as usize].standing {
             Standing::Open => 1 + usize::from(self.settings.double),
             Standing::Awaiting => 1,
@@ -223,11 +278,6 @@ impl State {
     pub fn is_untaken(&self, row: u32) -> bool {
         let Row { standing, duplicate_of, holders, .. } = &self.rows[row as usize];
         *standing == Standing::Open && duplicate_of.is_none() && holders.is_empty()
-    }
-
-    /// Whether what others think of a row is kept from this reviewer.
-    pub fn is_blind(&self, row: u32, reviewer: &str) -> bool {
-        self.settings.double && self.opinions_wanted(row) > 0 && self.own(row, reviewer).is_none()
     }
 
     /// The decisions on a row that were not undone, oldest first.
@@ -290,21 +340,6 @@ impl State {
         (self.reviewers.get(reviewer).and_then(|own| own.last().copied()), self.ranking_since)
     }
 
-    pub fn remarks(&self, row: u32) -> impl Iterator<Item = &Remark> {
-        let all = self.remarks.get(&row).into_iter().flatten();
-        all.filter(|remark| !remark.note.is_empty() || !remark.tags.is_empty())
-    }
-
-    fn remark_mut(&mut self, row: u32, reviewer: String) -> Result<&mut Remark> {
-        self.row(row)?;
-        let all = self.remarks.entry(row).or_default();
-        let place = all.iter().position(|remark| remark.reviewer == reviewer).unwrap_or(all.len());
-        if place == all.len() {
-            all.push(Remark { reviewer, ..Remark::default() });
-        }
-        Ok(&mut all[place])
-    }
-
     pub fn row(&self, row: u32) -> Result<&Row> {
         let count = self.rows.len();
         require!(
@@ -326,14 +361,6 @@ impl State {
 
     pub fn duplicates_of(&self, row: u32) -> impl Iterator<Item = u32> {
         self.hidden.get(&row).into_iter().flatten().copied()
-    }
-
-    /// A name as the log spells it, so that "ann" and "Ann" are not two opinions.
-    pub fn reviewer(&self, name: &str) -> Result<String> {
-        let name = checked_name("the reviewer's name", name)?;
-        let lower = name.to_lowercase();
-        let known = self.reviewers.keys().find(|known| known.to_lowercase() == lower);
-        Ok(known.map_or(name, String::as_str).to_owned())
     }
 
     /// The newest import, which describes the columns.

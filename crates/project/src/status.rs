@@ -7,7 +7,6 @@ use crate::{Decision, Left, Origin, Project, Standing};
 use anyhow::Result;
 use rarefind_core::{Goal, Verdict};
 use serde::Serialize;
-use std::collections::BTreeSet;
 
 /// Where a project stands. Apart from `rows`, the counts take each group of duplicates once.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -55,7 +54,7 @@ pub struct Status {
     pub reviewers: Vec<Reviewer>,
     /// How well reviewers agree, once two have labelled one record.
     pub agreement: Option<Agreement>,
-    /// The tags in use.
+    /// The tags in use, without those that blinding keeps from anybody.
     pub tags: Vec<String>,
 }
 
@@ -99,7 +98,6 @@ impl Project {
             decisions: decisions.len(),
             held: state.waiting().filter(|offer| offer.reviewer == *name).count(),
         });
-        let tags = state.remarks.values().flatten().flat_map(|remark| &remark.tags);
         Ok(Status {
             title: settings.title.clone(),
             strategy: settings.strategy.clone(),
@@ -125,7 +123,7 @@ impl Project {
             stopping: stopping(state, &evidence, count(Standing::Conflict), count(Standing::Skip)),
             reviewers: reviewers.collect(),
             agreement: Agreement::new(state),
-            tags: tags.collect::<BTreeSet<_>>().into_iter().cloned().collect(),
+            tags: state.tags_seen_by(None),
         })
     }
 

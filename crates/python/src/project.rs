@@ -118,6 +118,26 @@ impl Project {
         self.briefly(py, |project| project.undo(reviewer, count, None))
     }
 
+    fn invite(&self, py: Python, name: &str, address: &str) -> PyResult<String> {
+        self.briefly(py, |project| rarefind_web::Link::new(project, name, address))
+    }
+
+    fn revoke(&self, py: Python, name: &str) -> PyResult<String> {
+        self.briefly(py, |project| project.revoke(name))
+    }
+
+    fn rename(&self, py: Python, name: &str, to: &str, merge: bool) -> PyResult<String> {
+        self.briefly(py, |project| project.rename(name, to, merge))
+    }
+
+    fn release(&self, py: Python, reviewer: &str) -> PyResult<String> {
+        self.briefly(py, |project| project.release(reviewer))
+    }
+
+    fn blinded(&self, py: Python, reviewer: &str) -> PyResult<String> {
+        self.briefly(py, |project| project.blinded(Some(reviewer)))
+    }
+
     fn status(&self, py: Python) -> PyResult<String> {
         self.briefly(py, |project| project.status())
     }

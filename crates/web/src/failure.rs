@@ -2,7 +2,7 @@
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use rarefind_project::Refused;
+use rarefind_project::{Ground, Refused};
 
 pub(crate) type Answer<T> = Result<T, Failure>;
 
@@ -21,9 +21,11 @@ impl Failure {
 impl<E: Into<anyhow::Error>> From<E> for Failure {
     fn from(error: E) -> Self {
         let error = error.into();
-        let status = match error.is::<Refused>() {
-            true => StatusCode::BAD_REQUEST,
-            false => StatusCode::INTERNAL_SERVER_ERROR,
+        let status = match error.downcast_ref::<Refused>().map(|refused| refused.ground) {
+            Some(Ground::Invalid) => StatusCode::BAD_REQUEST,
+            Some(Ground::Stale) => StatusCode::CONFLICT,
+            Some(Ground::Unblinds) => StatusCode::PRECONDITION_REQUIRED,
+            None => StatusCode::INTERNAL_SERVER_ERROR,
         };
         Self::new(status, format!("{error:#}"))
     }

@@ -1,7 +1,6 @@
-//! Who may ask, and what a browser may do with the answer.
+//! Which sites may ask, and what a browser may do with the answer.
 
 use crate::failure::Failure;
-use crate::token::Token;
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
@@ -76,16 +75,6 @@ pub(crate) async fn site(
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
     response
-}
-
-/// Refuses an address without the token. A cookie would not do: it goes to every port of a host.
-pub(crate) async fn token(State(token): State<Token>, request: Request, next: Next) -> Response {
-    let mut pairs = request.uri().query().unwrap_or_default().split('&');
-    if pairs.find_map(|pair| pair.strip_prefix("token=")).is_some_and(|it| token.matches(it)) {
-        return next.run(request).await;
-    }
-    let reason = "this address has no token, or an old one; open the address that rarefind printed";
-    Failure::new(StatusCode::FORBIDDEN, reason).into_response()
 }
 
 #[cfg(test)]

@@ -5,13 +5,16 @@
 
 mod api;
 mod assets;
+mod caller;
 mod failure;
 mod guard;
 mod image;
 mod keeper;
+mod link;
 mod server;
 mod token;
 mod upload;
 
+pub use link::Link;
 pub use server::{Config, Server};
 pub use token::Token;

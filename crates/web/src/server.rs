@@ -1,5 +1,6 @@
 //! Listening, and what stands between a request and its handler.
 
+use crate::caller::{self, Gate};
 use crate::keeper::{Keeper, Place};
 use crate::{Token, api, assets, guard};
 use anyhow::{Context, Result, ensure};
@@ -7,6 +8,7 @@ use axum::Router;
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use axum::serve::ListenerExt;
+use rarefind_project::DEFAULT_REVIEWER;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::Path;
 use std::sync::{Arc, mpsc};
@@ -17,10 +19,23 @@ pub struct Config {
     pub address: SocketAddr,
     /// The host names to answer to, beside `localhost` and bare addresses.
     pub hosts: Vec<String>,
-    /// The secret that every request for the project must carry.
+    /// The secret in the lead's requests. Other reviewers have those of their personal links.
     pub token: Token,
-    /// The reviewer of a browser tab that has not named one.
+    /// The lead's name, unless it is that of a reviewer who gives none.
     pub reviewer: Option<String>,
+}
+
+impl Config {
+    fn origin(&self) -> String {
+        let Self { address, hosts, .. } = self;
+        match hosts.first() {
+            Some(name) => format!("http://{name}:{}", address.port()),
+            None if address.ip().is_unspecified() => {
+                format!("http://{}:{}", Ipv4Addr::LOCALHOST, address.port())
+            }
+            None => format!("http://{address}"),
+        }
+    }
 }
 
 /// A server that has its project and its port, and is ready to run.
@@ -47,17 +62,9 @@ impl Server {
         Ok(Self { place, listener, config })
     }
 
-    /// The address of the page, with its token.
+    /// The address of the page, with the lead's token.
     pub fn url(&self) -> String {
-        let Config { address, hosts, token, .. } = &self.config;
-        let host = match hosts.first() {
-            Some(name) => format!("{name}:{}", address.port()),
-            None if address.ip().is_unspecified() => {
-                format!("{}:{}", Ipv4Addr::LOCALHOST, address.port())
-            }
-            None => address.to_string(),
-        };
-        format!("http://{host}/?token={}", token.as_str())
+        format!("{}/?token={}", self.config.origin(), self.config.token.as_str())
     }
 
     /// Answers requests until the process ends. Nothing is lost when it does: a write is on disk
@@ -83,13 +90,16 @@ impl Server {
     }
 }
 
-fn routes(keeper: Keeper, Config { address, hosts, token, reviewer }: Config) -> Router {
+fn routes(keeper: Keeper, config: Config) -> Router {
+    let origin = config.origin();
+    let Config { address, hosts, token, reviewer } = config;
+    let lead = reviewer.unwrap_or_else(|| DEFAULT_REVIEWER.to_owned());
     let hosts = guard::Hosts { shared: !address.ip().is_loopback(), names: hosts };
     let shared = hosts.shared || !hosts.names.is_empty();
     Router::new()
         .route("/", get(assets::index))
-        .nest("/api", api::routes(keeper, reviewer, shared))
-        .layer(from_fn_with_state(token, guard::token))
+        .nest("/api", api::routes(keeper.clone(), api::Site { origin, shared }))
+        .layer(from_fn_with_state(Gate { keeper, token, lead }, caller::identify))
         // The page's own files are the same for everyone, and modules cannot pass a token on.
         .route("/assets/{*name}", get(assets::file))
         .layer(from_fn_with_state(Arc::new(hosts), guard::site))

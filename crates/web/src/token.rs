@@ -6,7 +6,7 @@ use std::path::Path;
 
 const DIGITS: usize = 32;
 
-/// 128 random bits, in hexadecimal. Whoever has them can read and label the project.
+/// 128 random bits, in hexadecimal. They are the lead's, or those of a personal link.
 #[derive(Clone)]
 pub struct Token(String);
 

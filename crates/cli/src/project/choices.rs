@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use rarefind_core::Goal;
 use rarefind_core::strategy::parse_setting;
-use rarefind_project::{Keywords, Options};
+use rarefind_project::{KeywordChanges, Options};
 use std::path::Path;
 
 #[derive(clap::Args)]
@@ -59,7 +59,7 @@ pub(super) struct Choices {
 }
 
 impl Choices {
-    pub(super) fn options(self, old: Keywords) -> Result<Options> {
+    pub(super) fn options(self) -> Result<Options> {
         let either = |on: bool, off: bool| (on || off).then_some(on);
         let (mut strategy, mut strategy_toml) = (self.strategy, None);
         let is_file =
@@ -70,10 +70,7 @@ impl Choices {
             strategy = path.file_stem().map(|stem| stem.display().to_string());
         }
         let has_keywords = self.keywords.is_some() || self.keywords_against.is_some();
-        let keywords = Keywords {
-            include: self.keywords.unwrap_or(old.include),
-            exclude: self.keywords_against.unwrap_or(old.exclude),
-        };
+        let keywords = KeywordChanges { include: self.keywords, exclude: self.keywords_against };
         Ok(Options {
             title: self.title,
             goal: self.goal,
@@ -89,6 +86,7 @@ impl Choices {
             group_duplicates: either(self.group_duplicates, self.keep_duplicates),
             criteria: self.criteria,
             keywords: has_keywords.then_some(keywords),
+            based_on: None,
         })
     }
 }

@@ -2,12 +2,13 @@
 
 mod choices;
 mod results;
+mod reviewers;
 mod screen;
 mod serve;
 mod setup;
 mod show;
 
-use crate::Global;
+use crate::{Global, output};
 use anyhow::Result;
 use rarefind_project::{DEFAULT_REVIEWER, Project};
 use std::path::PathBuf;
@@ -30,6 +31,12 @@ pub(crate) enum Command {
     Undo(screen::Undo),
     /// Give back the records that a reviewer holds
     Release(screen::Release),
+    /// Make a reviewer's personal link to the page, or revoke it
+    Invite(reviewers::Invite),
+    /// List a project's reviewers, with the progress of each
+    Reviewers(Target),
+    /// Rename a reviewer, or merge two who are one person
+    Rename(reviewers::Rename),
     /// Show one record of a project
     Show(show::Show),
     /// List a project's records by their words, decisions or tags
@@ -75,6 +82,9 @@ pub(crate) fn execute(command: Command, global: &Global) -> Result<()> {
         Command::Label(arguments) => screen::label(arguments, global),
         Command::Undo(arguments) => screen::undo(arguments, global),
         Command::Release(arguments) => screen::release(arguments, global),
+        Command::Invite(arguments) => reviewers::invite(arguments, global),
+        Command::Reviewers(target) => reviewers::list(target, global),
+        Command::Rename(arguments) => reviewers::rename(arguments, global),
         Command::Show(arguments) => show::show(arguments, global),
         Command::Search(arguments) => show::search(arguments, global),
         Command::Separate(arguments) => setup::separate(arguments, global),
@@ -83,6 +93,17 @@ pub(crate) fn execute(command: Command, global: &Global) -> Result<()> {
         Command::Export(arguments) => results::export(arguments, global),
         Command::Predict(arguments) => results::predict(arguments, global),
     }
+}
+
+/// Whoever can open the file can read it all, so a command warns where the page would ask.
+fn warn_of_unblinding(project: &mut Project, what_happens: &str) -> Result<()> {
+    if let blinded @ 1.. = project.blinded(None)? {
+        output::note(format_args!(
+            "warning: {what_happens} what was said of records that still lack a second, blind \
+             opinion ({blinded})"
+        ));
+    }
+    Ok(())
 }
 
 /// Aligns values beside their names, and leaves out the empty ones.

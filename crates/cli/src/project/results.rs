@@ -92,7 +92,9 @@ pub(super) fn methods(target: Target, global: &Global) -> Result<()> {
 }
 
 pub(super) fn export(Export { target, file }: Export, global: &Global) -> Result<()> {
-    let exported = target.open()?.export(&file)?;
+    let mut project = target.open()?;
+    super::warn_of_unblinding(&mut project, "the export shows")?;
+    let exported = project.export(&file)?;
     if let Some(why) = &exported.unscored {
         output::note(format_args!("note: the scores and ranks are empty: {why}"));
     }

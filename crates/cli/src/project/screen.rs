@@ -98,7 +98,7 @@ pub(super) fn label(arguments: Label, global: &Global) -> Result<()> {
     let Label { target, row, choice, note, tags, resolve, request, from, reviewer, reading } =
         arguments;
     let (mut project, reviewer) = (target.open()?, &reviewer.reviewer);
-    let edit = row.map(|row| Edit { row, choice, resolve, note, tags });
+    let edit = row.map(|row| Edit { row, choice, resolve, note, tags, based_on: None });
     let saved = match from {
         Some(file) => project.label_from(reviewer, &file, &reading.options())?,
         None => project.edit(reviewer, edit.as_slice(), request.as_deref())?,

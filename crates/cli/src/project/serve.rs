@@ -8,14 +8,16 @@ use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 
+pub(super) const DEFAULT_PORT: u16 = 7273;
+
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// The project. If there is none yet, the page starts it from files that you drop
     project: PathBuf,
     /// The port; 0 takes any free one
-    #[arg(long, value_name = "N", default_value_t = 7273)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PORT)]
     port: u16,
-    /// Who is screening, until the page is told another name
+    /// Your name, as the project's lead; others get theirs with `invite` [default: me]
     #[arg(long, value_name = "NAME")]
     reviewer: Option<String>,
     /// Keep the token in PROJECT.token, so that the address is the same next time
@@ -59,7 +61,7 @@ pub(crate) fn execute(arguments: Arguments, global: &Global) -> Result<()> {
     if !listen.is_loopback() {
         output::note(
             "warning: other machines can reach this page, without encryption; \
-             whoever has its address can read and label the project",
+             keep this address to yourself, and give each reviewer a link with `rarefind invite`",
         );
     }
     output::note("Open this address in a browser. Ctrl-C stops the server, and loses nothing.");

@@ -5,7 +5,7 @@ use super::{Reviewer, Target};
 use crate::reading::ReadArguments;
 use crate::{Global, Usage, output};
 use anyhow::Result;
-use rarefind_project::{Added, Keywords, Options, Project, Settings};
+use rarefind_project::{Added, Options, Project, Settings};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -62,7 +62,7 @@ pub(super) fn init(Init { project, files, choices, reading }: Init, global: &Glo
         let hint = "the project's name comes first, as in `rarefind init review.rarefind FILE…`";
         return Err(Usage(format!("{name} already exists; {hint}")).into());
     }
-    let options = choices.options(Keywords::default())?;
+    let options = choices.options()?;
     let (_, mut added) = Project::create(&project, &files, &reading.options(), &options)?;
     if added.positives + added.negatives + added.duplicates == added.rows {
         let remedy = "to screen them yourself, make the project again with --no-label";
@@ -89,7 +89,10 @@ fn report(added: &Added, lead: &str, global: &Global) -> Result<()> {
 
 pub(super) fn set(Set { target, choices, reviewer }: Set, global: &Global) -> Result<()> {
     let mut project = target.open()?;
-    let options = choices.options(project.settings()?.keywords)?;
+    let options = choices.options()?;
+    if options.double == Some(false) {
+        super::warn_of_unblinding(&mut project, "with lone opinions final, everyone can now see")?;
+    }
     let settings = match options == Options::default() {
         true => project.settings()?,
         false => project.configure(&reviewer.reviewer, &options)?,

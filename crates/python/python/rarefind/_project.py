@@ -122,6 +122,29 @@ class Project:
         """Takes back the reviewer's last `n` decisions, and returns their rows, newest first."""
         return [one["row"] for one in json.loads(self._native.undo(self.reviewer, count("n", n)))]
 
+    def release(self) -> int:
+        """Gives back the records that the reviewer holds, and returns how many there were."""
+        return int(self._native.release(self.reviewer))
+
+    def invite(self, name: str, address: str = "http://127.0.0.1:7273") -> str:
+        """Returns a reviewer's new personal link to the page that is served at `address`.
+
+        Any earlier link of theirs stops working.
+        """
+        return str(json.loads(self._native.invite(name, address))["url"])
+
+    def revoke(self, name: str) -> None:
+        """Ends a reviewer's link, and gives back the records that they hold."""
+        self._native.revoke(name)
+
+    def rename(self, name: str, to: str, *, merge: bool = False) -> None:
+        """Renames a reviewer. With `merge`, `to` may be another, and the two become one."""
+        self._native.rename(name, to, merge)
+
+    def _warn_of_unblinding(self) -> None:
+        if blinded := int(self._native.blinded(self.reviewer)):
+            report([f"this shows what others said of records that you have yet to see ({blinded})"])
+
     def status(self) -> dict[str, Any]:
         """The progress, and whether one may stop: what `rarefind status --json` prints."""
         status: dict[str, Any] = json.loads(self._native.status())
@@ -129,6 +152,7 @@ class Project:
 
     def to_frame(self) -> pd.DataFrame:
         """Every record with its `label`, `score`, `rank` and so on, as `export` writes them."""
+        self._warn_of_unblinding()
         own, added = self._native.table()
         taken = {name for name, _ in added}
         columns = {
@@ -142,6 +166,7 @@ class Project:
 
     def export(self, path: Path) -> None:
         """Writes every record with its decision, as .csv, .tsv, .xlsx, .parquet or .ris."""
+        self._warn_of_unblinding()
         if unscored := json.loads(self._native.export(path))["unscored"]:
             report([f"the export has no scores: {unscored}"])
 

@@ -1,6 +1,7 @@
 //! Files that come in and go out.
 
 use super::labelling::Which;
+use super::{Call, require_consent};
 use crate::failure::Answer;
 use crate::keeper::Keeper;
 use crate::upload::{Upload, private_folder};
@@ -67,12 +68,12 @@ pub(super) async fn add(State(keeper): State<Keeper>, form: Multipart) -> Answer
 
 /// A request names a row, never a path.
 pub(super) async fn image(
-    State(keeper): State<Keeper>,
-    Query(Which { reviewer, row }): Query<Which>,
+    call: Call,
+    Query(Which { row }): Query<Which>,
 ) -> Answer<impl IntoResponse> {
-    let image = keeper.ask(move |project| {
+    let image = call.ask(move |project, caller| {
         let name = project
-            .record(&reviewer, row)?
+            .record(&caller.name, row)?
             .image
             .ok_or_else(|| refused("the record names no image"))?;
         crate::image::read(project.path().parent().context("the project has no folder")?, &name)
@@ -100,17 +101,31 @@ impl std::fmt::Display for Format {
 #[derive(Deserialize)]
 pub(super) struct Export {
     format: Format,
+    /// Only the caller's own decisions, which is all that anyone but the lead gets.
+    #[serde(default)]
+    own: bool,
+    #[serde(default)]
+    unblind: bool,
 }
 
 pub(super) async fn export(
-    State(keeper): State<Keeper>,
-    Query(Export { format }): Query<Export>,
+    call: Call,
+    Query(Export { format, own, unblind }): Query<Export>,
 ) -> Answer<impl IntoResponse> {
     let disposition = format!("attachment; filename=export.{format}");
-    let bytes = keeper.ask(move |project| {
+    let bytes = call.ask(move |project, caller| {
         let folder = private_folder()?;
         let file = folder.path().join(format!("export.{format}"));
-        project.export(&file)?;
+        if own || !caller.is_lead {
+            project.export_own(&caller.name, &file)?;
+        } else {
+            let blinded = project.blinded(Some(&caller.name))?;
+            require_consent(unblind, blinded, "the full export shows you")?;
+            project.export(&file)?;
+            if blinded > 0 {
+                project.unblind(&caller.name)?;
+            }
+        }
         Ok(std::fs::read(file)?)
     });
     Ok(([(header::CONTENT_DISPOSITION, disposition)], bytes.await?))

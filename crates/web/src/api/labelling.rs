@@ -1,48 +1,37 @@
 //! Records, and decisions on them.
 
-use super::WithState;
-use crate::failure::Answer;
-use crate::keeper::Keeper;
+use super::{Call, Reply};
+use crate::caller::Caller;
 use anyhow::Result;
 use axum::Json;
-use axum::extract::{Query, State};
-use rarefind_project::{Decision, Edit, Found, Project, Record, Search};
+use axum::extract::Query;
+use rarefind_project::{Decision, Edit, Found, Ground, Project, Record, Refused, Search, Standing};
 use serde::{Deserialize, Serialize};
 
 /// The most records in one page of a list, and the fields of each that its excerpt can use.
 const LISTED: usize = 200;
 const LISTED_FIELDS: usize = 20;
 
-type Reply<T> = Answer<Json<WithState<T>>>;
-
-#[derive(Deserialize)]
-pub(super) struct Who {
-    reviewer: String,
-}
-
 #[derive(Deserialize)]
 pub(super) struct Which {
-    pub reviewer: String,
     pub row: u32,
 }
 
 /// `request` names the write, so that it counts once however often it is sent.
 #[derive(Deserialize)]
 pub(super) struct Change {
-    reviewer: String,
     request: String,
     edit: Edit,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Undo {
-    reviewer: String,
     request: String,
+    based_on: Option<i64>,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Sought {
-    reviewer: String,
     search: Search,
 }
 
@@ -67,69 +56,71 @@ impl Turn {
     }
 }
 
-async fn reply<T: Send + 'static>(
-    keeper: Keeper,
-    job: impl FnOnce(&mut Project) -> Result<T> + Send + 'static,
-) -> Reply<T> {
-    let job = |project: &mut Project| job(project).and_then(|it| WithState::brief(project, it));
-    keeper.ask(job).await.map(Json)
+impl Change {
+    fn save(self, project: &mut Project, caller: &Caller) -> Result<()> {
+        let Self { request, edit } = self;
+        // A final decision on such a record would do away with its second opinion.
+        if edit.resolve && !caller.is_lead {
+            let standing = project.record(&caller.name, edit.row)?.standing;
+            if matches!(standing, Standing::Open | Standing::Awaiting) {
+                let message =
+                    format!("row {} is not in conflict, so nothing was changed", edit.row);
+                return Err(Refused::new(Ground::Stale, message).into());
+            }
+        }
+        project.edit(&caller.name, &[edit], Some(&request)).map(drop)
+    }
 }
 
-pub(super) async fn next(State(keeper): State<Keeper>, Json(who): Json<Who>) -> Reply<Turn> {
-    reply(keeper, move |project| Ok(Turn::next(project, &who.reviewer))).await
+pub(super) async fn next(call: Call) -> Reply<Turn> {
+    call.reply(|project, caller| Ok(Turn::next(project, &caller.name))).await
 }
 
 /// Saves a decision and hands out the next record, in one round trip.
-pub(super) async fn decide(
-    State(keeper): State<Keeper>,
-    Json(change): Json<Change>,
-) -> Reply<Turn> {
-    let Change { reviewer, request, edit } = change;
-    reply(keeper, move |project| {
-        project.edit(&reviewer, &[edit], Some(&request))?;
-        Ok(Turn::next(project, &reviewer))
+pub(super) async fn decide(call: Call, Json(change): Json<Change>) -> Reply<Turn> {
+    call.reply(|project, caller| {
+        change.save(project, caller)?;
+        Ok(Turn::next(project, &caller.name))
     })
     .await
 }
 
-pub(super) async fn undo(State(keeper): State<Keeper>, Json(undo): Json<Undo>) -> Reply<Turn> {
-    reply(keeper, move |project| {
-        let undone = project.undo(&undo.reviewer, 1, Some(&undo.request))?.pop();
-        Ok(Turn { undone, ..Turn::next(project, &undo.reviewer) })
+/// Answers with the record whose decision it took back, so that the next key goes to that one.
+pub(super) async fn undo(call: Call, Json(undo): Json<Undo>) -> Reply<Turn> {
+    call.reply(move |project, Caller { name, .. }| {
+        match project.undo_seen(name, 1, Some(&undo.request), undo.based_on)?.pop() {
+            Some(undone) => {
+                let turn = Turn::at(project, name, undone.row)?;
+                Ok(Turn { undone: Some(undone), ..turn })
+            }
+            None => Ok(Turn::default()),
+        }
     })
     .await
 }
 
 /// Saves a decision, a note or tags, and stays with the record.
-pub(super) async fn edit(State(keeper): State<Keeper>, Json(change): Json<Change>) -> Reply<Turn> {
-    let Change { reviewer, request, edit } = change;
-    reply(keeper, move |project| {
-        let row = edit.row;
-        project.edit(&reviewer, &[edit], Some(&request))?;
-        Turn::at(project, &reviewer, row)
+pub(super) async fn edit(call: Call, Json(change): Json<Change>) -> Reply<Turn> {
+    call.reply(|project, caller| {
+        let row = change.edit.row;
+        change.save(project, caller)?;
+        Turn::at(project, &caller.name, row)
     })
     .await
 }
 
-pub(super) async fn separate(State(keeper): State<Keeper>, Json(which): Json<Which>) -> Reply<()> {
-    reply(keeper, move |project| project.separate(&which.reviewer, which.row)).await
+pub(super) async fn separate(call: Call, Json(Which { row }): Json<Which>) -> Reply<()> {
+    call.reply(move |project, caller| project.separate(&caller.name, row)).await
 }
 
-pub(super) async fn record(
-    State(keeper): State<Keeper>,
-    Query(which): Query<Which>,
-) -> Reply<Turn> {
-    reply(keeper, move |project| Turn::at(project, &which.reviewer, which.row)).await
+pub(super) async fn record(call: Call, Query(Which { row }): Query<Which>) -> Reply<Turn> {
+    call.reply(move |project, caller| Turn::at(project, &caller.name, row)).await
 }
 
-pub(super) async fn search(
-    State(keeper): State<Keeper>,
-    Json(sought): Json<Sought>,
-) -> Reply<Found> {
-    let Sought { reviewer, mut search } = sought;
+pub(super) async fn search(call: Call, Json(Sought { mut search }): Json<Sought>) -> Reply<Found> {
     search.limit = search.limit.map(|limit| limit.min(LISTED));
-    reply(keeper, move |project| {
-        let mut found = project.search(&reviewer, &search)?;
+    call.reply(move |project, caller| {
+        let mut found = project.search(&caller.name, &search)?;
         for record in &mut found.records {
             record.fields.truncate(LISTED_FIELDS);
         }
