@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 use toml::Value;
 
-/// The most queries in a run.
+/// A number of rows: the most queries in a run, the size of a batch, and the like.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Value", into = "Value")]
 pub enum Budget {

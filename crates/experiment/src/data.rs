@@ -1,7 +1,7 @@
 //! Records with the labels that stand in for the expert.
 
 use anyhow::{Result, ensure};
-use rarefind_core::Table;
+use rarefind_core::{Labels, Table, Target};
 
 /// A labelled data set, in memory.
 #[derive(Clone, Debug)]
@@ -9,28 +9,32 @@ pub struct Data {
     /// The pool's records, then the test records, then the description if there is one.
     pub(crate) table: Table,
     /// A label for each record of the pool and each test record.
-    pub(crate) labels: Vec<Option<bool>>,
+    pub(crate) labels: Labels,
     /// The number of the pool's records.
     pub(crate) pool_rows: usize,
 }
 
 impl Data {
     /// Pairs each record with its label. A record with none is never asked about or counted.
-    pub fn new(table: Table, labels: Vec<Option<bool>>) -> Result<Self> {
-        let rows = table.rows;
-        ensure!(labels.len() == rows, "there are {} labels for {rows} records", labels.len());
+    pub fn new(table: Table, labels: impl Into<Labels>) -> Result<Self> {
+        let (rows, labels) = (table.rows, labels.into());
+        ensure!(labels.rows() == rows, "there are {} labels for {rows} records", labels.rows());
         Ok(Self { table, labels, pool_rows: rows })
     }
 
-    /// Keeps the last `rows` records out of the pool, to measure the classifier on.
+    /// Keeps the last `rows` records out of the pool, to measure the model on.
     pub fn with_test_rows(self, rows: usize) -> Result<Self> {
-        ensure!(rows < self.labels.len(), "the test records leave no pool");
-        Ok(Self { pool_rows: self.labels.len() - rows, ..self })
+        ensure!(rows < self.labels.rows(), "the test records leave no pool");
+        Ok(Self { pool_rows: self.labels.rows() - rows, ..self })
     }
 
     /// Starts each run as if a record with these words were known to be positive.
     pub fn with_description(self, words: &str) -> Result<Self> {
         ensure!(self.description_row().is_none(), "the data already has a description");
+        ensure!(
+            self.target() == Target::Binary,
+            "a description stands for a positive, and so needs two classes"
+        );
         Ok(Self { table: self.table.with_description(words)?, ..self })
     }
 
@@ -46,8 +50,7 @@ impl Data {
             let Some(first) = first.filter(|&first| (first as usize) < self.pool_rows) else {
                 continue;
             };
-            let label = self.labels[row].take();
-            self.labels[first as usize] = self.labels[first as usize].max(label);
+            self.labels.merge(row, first as usize);
         }
         self
     }
@@ -57,7 +60,12 @@ impl Data {
         &self.table
     }
 
+    /// What its labels are.
+    pub fn target(&self) -> Target {
+        self.labels.target()
+    }
+
     pub(crate) fn description_row(&self) -> Option<u32> {
-        (self.table.rows > self.labels.len()).then_some(self.labels.len() as u32)
+        (self.table.rows > self.labels.rows()).then_some(self.labels.rows() as u32)
     }
 }

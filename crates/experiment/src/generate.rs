@@ -79,7 +79,7 @@ impl Generator {
             }
         };
         let table = Table::from_matrix(Matrix::dense(labels.len(), columns, values));
-        Data::new(table, labels.into_iter().map(Some).collect())
+        Data::new(table, Vec::from_iter(labels.into_iter().map(Some)))
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod budget;
 mod config;
+mod curves;
 mod data;
 mod folder;
 mod generate;
@@ -15,7 +16,9 @@ mod protocol;
 mod results;
 mod run;
 mod simulate;
+mod sought;
 mod stopping;
+mod strata;
 mod trial;
 mod watcher;
 

@@ -4,7 +4,7 @@ use crate::run::Job;
 use crate::trial::Trial;
 use crate::{Cell, Data, Protocol};
 use anyhow::{Context, Result};
-use rarefind_core::{Matrix, Pool, Table, plugin::catch};
+use rarefind_core::{Answer, Matrix, Pool, Table, plugin::catch};
 use rayon::prelude::*;
 
 /// The first repeat of a simulation, in the plane.
@@ -67,7 +67,7 @@ impl Map {
         let frames = cells.par_iter().map(|cell| {
             catch(|| replay(cell, &with_grid, &data, protocol, trial)).unwrap_or_default()
         });
-        let labelled = |&row: &u32| (trial.original(row), trial.is_positive(row));
+        let labelled = |&row: &u32| (trial.original(row), trial.answer(row) == Answer::Positive);
         Some(Self {
             frames: frames.collect(),
             pool: trial.candidates.iter().map(labelled).collect(),
@@ -101,9 +101,9 @@ fn replay(
         if let Some(&row) = run.queries[..queries].last() {
             let in_sample = |sample: &Vec<u32>| sample.partition_point(|&other| other < row) as u32;
             let row = trial.sample.as_ref().map_or(row, in_sample);
-            session.tell(row, trial.is_positive(row).into())?;
+            session.tell(row, trial.answer(row))?;
         }
-        if queries % protocol.batch == 0 {
+        if queries % protocol.batch.queries(trial.open) == 0 {
             session.fit()?;
         }
         if queries == last || protocol.plot_at.contains(&queries) {

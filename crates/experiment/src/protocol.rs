@@ -1,7 +1,7 @@
 //! How the runs on one data set are set up and measured.
 
 use crate::Budget;
-use rarefind_core::{Goal, KeyError, Kind, Spec};
+use rarefind_core::{Goal, KeyError, Kind, Spec, TargetKind};
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
@@ -9,6 +9,8 @@ use toml::Value;
 const MOST_REPEATS: usize = 1_000_000;
 /// The number of queries that `learn` makes when it is given no budget.
 const LEARNING_BUDGET: usize = 100;
+/// The number of random rows that a run starts from where the target is a number.
+const STARTING_VALUES: usize = 5;
 
 /// Everything about a simulation but its data and its strategies.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,11 +26,15 @@ pub struct Protocol {
     /// Decides the samples, the starting rows and every choice of the strategies.
     pub seed: u64,
     /// The number of rows asked for between two fits.
-    pub batch: usize,
+    pub batch: Budget,
+    /// Where the target is a number, how many of the best rows `find` seeks: 1% by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub top: Option<Budget>,
     /// The pool that each repeat draws, besides its starting rows, if not the whole data set.
     pub sample: Option<Counts>,
     /// The rows whose labels are known at first: by default one of each class for `find`, five
-    /// for `learn`, and none if there is a description.
+    /// for `learn`, and none if there is a description. Several classes start from one of each, and
+    /// a number from five random rows.
     pub start: Option<Start>,
     /// The share of each class that `learn` holds out to measure on, unless there is a test file.
     /// With 0 it measures on the whole pool, labelled rows included.
@@ -48,7 +54,8 @@ impl Default for Protocol {
             budget: None,
             repeats: 1,
             seed: 0,
-            batch: 1,
+            batch: Budget::Queries(1),
+            top: None,
             sample: None,
             start: None,
             holdout: 0.3,
@@ -61,12 +68,13 @@ impl Default for Protocol {
 
 impl Protocol {
     /// Its keys in a config.
-    pub const KEYS: [&str; 11] = [
+    pub const KEYS: [&str; 12] = [
         "goal",
         "budget",
         "repeats",
         "seed",
         "batch",
+        "top",
         "sample",
         "start",
         "holdout",
@@ -75,12 +83,37 @@ impl Protocol {
         "plot-at",
     ];
 
-    /// Refuses values that are out of range, and writes out the defaults that depend on the goal.
-    pub(crate) fn settle(&self, described: bool) -> Result<Self, KeyError> {
+    /// Refuses values that are out of range, and writes out the defaults that depend on the goal and
+    /// the target.
+    pub(crate) fn settle(&self, target: TargetKind, described: bool) -> Result<Self, KeyError> {
+        let is_binary = target == TargetKind::Binary;
+        let seeks_values = target == TargetKind::Value && self.goal == Goal::Find;
         let empty_class = |sample: Counts| sample.positives == 0 || sample.negatives == 0;
         let faults = [
             ("repeats", !(1..=MOST_REPEATS).contains(&self.repeats), "must be from 1 to 1000000"),
-            ("batch", self.batch == 0, "must be at least 1"),
+            ("batch", self.batch == Budget::Queries(0), "must be at least 1"),
+            (
+                "goal",
+                target == TargetKind::Classes && self.goal == Goal::Find,
+                "must be `learn` for several classes; to find one, name it with `positive`",
+            ),
+            ("top", self.top.is_some() && !seeks_values, "is for finding the best of a number"),
+            (
+                "top",
+                matches!(self.top, Some(Budget::PerPositive(_))),
+                "must be a count or a percentage",
+            ),
+            ("sample", self.sample.is_some() && !is_binary, "is for two classes"),
+            (
+                "start",
+                matches!(self.start, Some(Start::Drawn(_))) && !is_binary,
+                "counts positives and negatives, which needs two classes",
+            ),
+            (
+                "start",
+                matches!(self.start, Some(Start::Each { .. })) && target == TargetKind::Value,
+                "counts the rows of each class, and a number has none",
+            ),
             ("seed", i64::try_from(self.seed).is_err(), "must be below 2^63"),
             ("sample", self.sample.is_some_and(empty_class), "needs a row of each class"),
             ("holdout", !(0.0..1.0).contains(&self.holdout), "must be at least 0 and below 1"),
@@ -94,16 +127,22 @@ impl Protocol {
             return Err(KeyError::new(message).under(key));
         }
         let learns = self.goal == Goal::Learn;
-        let each = match (described, learns) {
-            (true, _) => 0,
-            (false, true) => 5,
-            (false, false) => 1,
+        let of_both = |each| Start::Drawn(Counts { positives: each, negatives: each });
+        let usual_start = match target {
+            TargetKind::Binary if described => of_both(0),
+            TargetKind::Binary => of_both(if learns { 5 } else { 1 }),
+            TargetKind::Classes => Start::Each { each: 1 },
+            TargetKind::Value => Start::Random { random: Budget::Queries(STARTING_VALUES) },
         };
-        let usual_start = Start::Drawn(Counts { positives: each, negatives: each });
+        let stopper = self.stopper()?;
+        if let Some(stopper) = &stopper {
+            stopper.check_target(target).map_err(|fault| fault.under("stop"))?;
+        }
         Ok(Self {
             budget: self.budget.or(learns.then_some(Budget::Queries(LEARNING_BUDGET))),
             start: Some(self.start.clone().unwrap_or(usual_start)),
-            stop: self.stopper()?.map(|stopper| stopper.to_table().into()),
+            top: self.top.or(seeks_values.then_some(Budget::Percent(1.0))),
+            stop: stopper.map(|stopper| stopper.to_table().into()),
             ..self.clone()
         })
     }
@@ -132,11 +171,21 @@ impl Counts {
 }
 
 /// The rows whose labels are known before the first query.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, try_from = "Value")]
 pub enum Start {
-    /// So many of each class, drawn anew for each repeat.
+    /// So many positives and negatives, drawn anew for each repeat.
     Drawn(Counts),
+    /// The same number of every class.
+    Each {
+        /// That number.
+        each: usize,
+    },
+    /// Rows drawn with no regard to their labels.
+    Random {
+        /// How many.
+        random: Budget,
+    },
     /// These rows.
     Rows(Vec<u32>),
 }
@@ -145,14 +194,26 @@ impl TryFrom<Value> for Start {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
+        let only = |key| value.as_table().filter(|table| table.len() == 1)?.get(key).cloned();
+        if let Some(random) = only("random") {
+            return Ok(Self::Random { random: random.try_into().map_err(message)? });
+        }
+        if let Some(each) = only("each") {
+            return Ok(Self::Each { each: each.try_into().map_err(message)? });
+        }
         let start = match value {
             Value::String(word) if word == "none" => Ok(Self::Rows(Vec::new())),
             Value::Table(_) => value.try_into().map(Self::Drawn),
             Value::Array(_) => value.try_into().map(Self::Rows),
             _ => Err(serde::de::Error::custom(
-                "must be \"none\", a list of rows or { positives = P, negatives = N }",
+                "must be \"none\", a list of rows, { positives = P, negatives = N }, { each = N } \
+                 or { random = N }",
             )),
         };
-        start.map_err(|fault| fault.message().to_owned())
+        start.map_err(message)
     }
+}
+
+fn message(fault: toml::de::Error) -> String {
+    fault.message().to_owned()
 }

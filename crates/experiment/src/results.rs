@@ -1,7 +1,7 @@
 //! What an experiment gives.
 
-use crate::{Contender, Counts, Estimate, Map, Measure, Protocol, Quality};
-use rarefind_core::Goal;
+use crate::{Budget, Contender, Counts, Estimate, Map, Measure, Protocol, Quality};
+use rarefind_core::{Goal, Target};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -32,6 +32,8 @@ pub struct Simulation {
     pub name: String,
     /// The protocol, with its defaults written out.
     pub protocol: Protocol,
+    /// What its labels are.
+    pub target: Target,
     /// The records that took no part, because they have no label or are duplicates.
     pub left_out: usize,
     /// A cell for each strategy.
@@ -46,20 +48,26 @@ impl Simulation {
     /// The measure by which its strategies are compared.
     pub fn headline(&self) -> Measure {
         match &self.protocol {
-            Protocol { goal: Goal::Learn, .. } => Measure::Area(Quality::Mcc),
+            Protocol { goal: Goal::Learn, .. } => Measure::Area(self.main_quality()),
+            Protocol { budget: Some(_), top: Some(_), .. } => Measure::TopFound,
             Protocol { budget: Some(_), .. } => Measure::Recall,
             Protocol { stop: Some(_), .. } => Measure::WorkSaved,
             _ => Measure::Loss,
         }
     }
 
+    /// The quality by which its models are compared.
+    pub fn main_quality(&self) -> Quality {
+        Quality::of(self.target.kind())[0]
+    }
+
     /// The measures that sum up its strategies, the headline first.
     pub fn main_measures(&self) -> Vec<Measure> {
         use Measure::*;
-        let qualities = Quality::ALL.map(Final);
+        let qualities = Vec::from_iter(Quality::of(self.target.kind()).iter().copied().map(Final));
         let others: &[Measure] = match self.headline() {
             Area(_) => &qualities,
-            Recall => &[Found, Final(Quality::Mcc)],
+            Recall | TopFound => &[Found, Final(self.main_quality())],
             WorkSaved => &[Recall, Missed, Queries, Stopped],
             _ => &[Wss95, RecallAt(10), Queries],
         };
@@ -76,13 +84,22 @@ impl Simulation {
 
     /// Its set-up in a few words.
     pub fn describe(&self) -> String {
-        let Protocol { goal, budget, repeats, batch, .. } = &self.protocol;
+        let Protocol { goal, budget, repeats, batch, top, .. } = &self.protocol;
         let mut parts = vec![format!("goal {goal}")];
         if let Some(Run { pool, .. }) = self.cells.iter().find_map(|cell| cell.runs.first()) {
-            parts.push(format!("{} positives among {} rows", pool.positives, pool.rows()));
+            let (positives, rows) = (pool.positives, pool.rows());
+            parts.push(match (self.target, top) {
+                (Target::Binary, _) => format!("{positives} positives among {rows} rows"),
+                (Target::Classes { count }, _) => format!("{count} classes among {rows} rows"),
+                (Target::Value { lower_is_better: true }, Some(top)) => {
+                    format!("the lowest {top} of {rows} rows")
+                }
+                (Target::Value { .. }, Some(top)) => format!("the highest {top} of {rows} rows"),
+                (Target::Value { .. }, None) => format!("a number for each of {rows} rows"),
+            });
             parts.extend(budget.map(|budget| format!("budget {}", budget.queries(*pool))));
         }
-        parts.extend((*batch > 1).then(|| format!("batches of {batch}")));
+        parts.extend((*batch != Budget::Queries(1)).then(|| format!("batches of {batch}")));
         parts.push(match repeats {
             1 => "1 repeat".to_owned(),
             _ => format!("mean ± standard error of {repeats} repeats"),
@@ -134,7 +151,7 @@ pub struct Run {
     pub start: Vec<u32>,
     /// The rows that it asked about, in order.
     pub queries: Vec<u32>,
-    /// The queries that were positive, counted from 1.
+    /// The queries that were positive, or among the best numbers, counted from 1.
     pub found_at: Vec<usize>,
     /// The arm of each query, by its place in the strategy, if there are several. A row of
     /// a stopper's random sample has neither an arm nor a reward.
@@ -145,7 +162,7 @@ pub struct Run {
     pub rewards: Vec<Option<f64>>,
     /// Its measures.
     pub metrics: BTreeMap<Measure, f64>,
-    /// The qualities of the classifier after each batch, if it was measured.
+    /// The qualities of the model after each batch, if it was measured.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub curves: BTreeMap<Quality, Vec<f32>>,
 }

@@ -1,9 +1,10 @@
 //! One run: the loop, with a column of labels as the expert.
 
-use crate::measure::{classifier, search};
+use crate::curves::Curves;
+use crate::measure::search;
 use crate::stopping::Stopping;
 use crate::trial::Trial;
-use crate::{Cancelled, Measure, Protocol, Quality, Run, Watcher};
+use crate::{Cancelled, Measure, Protocol, Run, Watcher};
 use anyhow::{Context, Result, ensure};
 use rarefind_core::{Answer, Entry, Pool, Query, Session, Settings, Spec, Strategy, Target};
 use std::collections::BTreeMap;
@@ -15,7 +16,7 @@ const REPORTS: usize = 32;
 pub(crate) struct Job<'a> {
     pub strategy: &'a Strategy,
     pub pool: &'a Pool,
-    pub trial: &'a Trial,
+    pub trial: &'a Trial<'a>,
     pub protocol: &'a Protocol,
     pub stopper: Option<&'a Spec>,
 }
@@ -29,11 +30,11 @@ impl Job<'_> {
             seed: trial.seed,
             budget: budget.or_else(|| needs_budget(self.strategy).then(|| trial.open.rows())),
             candidates: Some(trial.candidates.clone()),
-            target: Target::Binary,
+            target: trial.target(),
         };
         let mut session = Session::new(self.strategy, self.pool.clone(), settings)?;
         trial.description.iter().try_for_each(|&row| session.tell(row, Answer::Positive))?;
-        trial.start.iter().try_for_each(|&row| session.tell(row, trial.is_positive(row).into()))?;
+        trial.start.iter().try_for_each(|&row| session.tell(row, trial.answer(row)))?;
         Ok(session)
     }
 
@@ -45,6 +46,7 @@ impl Job<'_> {
         let mut stopping = self.stopper.map(Stopping::new).transpose()?;
         let ends_with_last_positive = budget.is_none() && stopping.is_none();
         let mut curves = Curves::new(trial);
+        let mut sought = trial.sought;
         let (mut queries, mut found, mut stopped) = (0, 0, false);
 
         while queries < budget.unwrap_or(trial.open.rows())
@@ -58,7 +60,7 @@ impl Job<'_> {
             let asked = answers.len();
             ensure!(asked > 0, "the strategy proposed no row");
             queries += asked;
-            found += answers.iter().filter(|entry| entry.answer == Answer::Positive).count();
+            found += answers.iter().filter(|entry| sought.take(entry.answer)).count();
             curves.iter_mut().try_for_each(|curves| curves.extend(&mut session, asked))?;
             stopped = stopping.as_ref().is_some_and(|stopping| stopping.stops(&session));
             match budget {
@@ -80,7 +82,7 @@ impl Job<'_> {
 
     /// Answers one batch of the strategy's, or one random row if the stopper is taking a sample.
     fn step(&self, session: &mut Session, mut stopping: Option<&mut Stopping>) -> Result<()> {
-        let answer = |row| Answer::from(self.trial.is_positive(row));
+        let answer = |row| self.trial.answer(row);
         if let Some(stopping) = stopping.as_mut().filter(|stopping| stopping.samples(session)) {
             let query = stopping.draw(session, self.trial).context("no row is left to sample")?;
             let row = query.row;
@@ -91,7 +93,8 @@ impl Job<'_> {
                 reward: None,
             });
         }
-        for (place, Query { row, .. }) in session.ask(self.protocol.batch)?.into_iter().enumerate()
+        for (place, Query { row, .. }) in
+            session.ask(self.protocol.batch.queries(self.trial.open))?.into_iter().enumerate()
         {
             // The stopper looks after every label, as in a live project: fewer looks would flatter
             // it. And a sample that begins within a batch must not be filled with the rest of it.
@@ -108,23 +111,27 @@ impl Job<'_> {
     fn record(&self, session: &Session) -> Run {
         let trial = self.trial;
         let answered = || session.history().iter().filter(|entry| entry.query.is_some());
-        let hits = (1..).zip(answered()).filter(|(_, entry)| entry.answer == Answer::Positive);
+        let mut sought = trial.sought;
+        let hits = (1..).zip(answered()).filter(|(_, entry)| sought.take(entry.answer));
         let found_at: Vec<usize> = hits.map(|(query, _)| query).collect();
         let queries: Vec<u32> = answered().map(|entry| trial.original(entry.row)).collect();
         let has_choice = self.strategy.arms.len() > 1;
         let arms = answered().filter(|_| has_choice).filter_map(|entry| entry.query);
         let rewards = answered().filter(|_| self.strategy.reward.is_some());
+        let mut metrics =
+            search::measures(&found_at, queries.len(), trial.open, &self.protocol.recall_at);
+        if let Some(top) = trial.top {
+            let missed = trial.open.positives - found_at.len();
+            metrics.insert(Measure::TopFound, (top - missed) as f64 / top as f64);
+        } else if trial.target() != Target::Binary {
+            metrics.remove(&Measure::Found);
+        }
         Run {
             repeat: trial.repeat,
             seed: trial.seed,
             pool: trial.open,
             start: trial.start.iter().map(|&row| trial.original(row)).collect(),
-            metrics: search::measures(
-                &found_at,
-                queries.len(),
-                trial.open,
-                &self.protocol.recall_at,
-            ),
+            metrics,
             queries,
             found_at,
             arms: arms.map(|query| (query.arm_probability > 0.0).then_some(query.arm)).collect(),
@@ -137,47 +144,6 @@ impl Job<'_> {
 /// Whether a strategy plans by its budget. In a search that has none, that is the whole pool.
 pub(crate) fn needs_budget(strategy: &Strategy) -> bool {
     Session::check(strategy, None).is_err()
-}
-
-/// The qualities of the classifier after each step.
-struct Curves {
-    /// The positives, then the negatives.
-    rows: Vec<u32>,
-    positives: usize,
-    steps: Vec<[f64; 4]>,
-    areas: [f64; 4],
-}
-
-impl Curves {
-    fn new(trial: &Trial) -> Option<Self> {
-        trial.measured.as_ref().map(|measured| Self {
-            rows: measured.rows().collect(),
-            positives: measured.positives.len(),
-            steps: Vec::new(),
-            areas: [0.0; 4],
-        })
-    }
-
-    /// A step counts once for each of its queries, so that areas compare across batch sizes.
-    fn extend(&mut self, session: &mut Session, queries: usize) -> Result<()> {
-        let mut decisions = session.decisions(&self.rows)?;
-        ensure!(!decisions.iter().any(|value| value.is_nan()), "a model's decision is NaN");
-        let (positives, negatives) = decisions.split_at_mut(self.positives);
-        let qualities = classifier::qualities(positives, negatives);
-        (self.areas.iter_mut().zip(qualities))
-            .for_each(|(area, quality)| *area += quality * queries as f64);
-        self.steps.push(qualities);
-        Ok(())
-    }
-
-    fn add_to(self, run: &mut Run) {
-        let Some(last) = self.steps.last() else { return };
-        for (place, quality) in Quality::ALL.into_iter().enumerate() {
-            run.metrics.insert(Measure::Final(quality), last[place]);
-            run.metrics.insert(Measure::Area(quality), self.areas[place]);
-            run.curves.insert(quality, self.steps.iter().map(|step| step[place] as f32).collect());
-        }
-    }
 }
 
 /// Reports exactly one run's worth of progress, however the run ends.

@@ -4,7 +4,7 @@ use crate::run::{Job, needs_budget};
 use crate::trial::{Trial, Trials};
 use crate::{Cancelled, Cell, Data, Failure, Map, Protocol, Run, Seconds, Simulation, Watcher};
 use anyhow::{Context, Result, ensure};
-use rarefind_core::{Pool, Session, Spec, Strategy, plugin::catch};
+use rarefind_core::{Pool, Session, Spec, Strategy, Target, TargetKind, plugin::catch};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -84,11 +84,13 @@ pub(crate) fn simulate_with(
     watcher: &dyn Watcher,
     journal: &dyn Journal,
 ) -> Result<Simulation> {
-    let protocol = protocol.settle(data.description_row().is_some())?;
+    let target = data.target();
+    let protocol = protocol.settle(target.kind(), data.description_row().is_some())?;
     for Contender { name, strategy, .. } in &contenders {
-        check_budget(strategy, &protocol).with_context(|| format!("the strategy `{name}`"))?;
+        check(strategy, &protocol, target.kind())
+            .with_context(|| format!("the strategy `{name}`"))?;
     }
-    let trials = Trials::new(&data, &protocol)?;
+    let trials = Trials::new(&data.labels, data.rows(), &protocol)?;
     let planners = contenders.iter().filter(|one| needs_budget(&one.strategy));
     let planners: BTreeSet<&str> = planners.map(|one| one.family.as_str()).collect();
     for family in planners.iter().filter(|_| protocol.budget.is_none()) {
@@ -97,8 +99,8 @@ pub(crate) fn simulate_with(
     let stopper = protocol.stopper()?;
     watcher.begin(name, journal.repeats(0..protocol.repeats).len() * contenders.len());
     let runner = Runner { name, protocol: &protocol, trials: &trials, stopper, watcher, journal };
-    let plane = (!protocol.plot_at.is_empty()).then(|| data.clone());
-    let left_out = data.labels[..data.pool_rows].iter().filter(|label| label.is_none()).count();
+    let plane = (!protocol.plot_at.is_empty() && target == Target::Binary).then(|| data.clone());
+    let left_out = (0..data.pool_rows as u32).filter(|&row| data.labels.get(row).is_none()).count();
 
     let new_cell = |contender| Cell { contender, runs: Vec::new(), failures: Vec::new() };
     let mut cells: Vec<Cell> = contenders.into_iter().map(new_cell).collect();
@@ -121,13 +123,16 @@ pub(crate) fn simulate_with(
     }
     let map = plane.and_then(|data| Map::draw(data, &protocol, &trials.draw(0), &cells));
     if map.is_none() && !protocol.plot_at.is_empty() {
-        watcher.note(&format!("{name} is not two columns of numbers, so `plot-at` draws nothing"));
+        watcher.note(&format!(
+            "{name} is not two columns of numbers in two classes, so `plot-at` draws nothing"
+        ));
     }
-    Ok(Simulation { name: name.to_owned(), protocol, left_out, cells, map, seconds })
+    Ok(Simulation { name: name.to_owned(), protocol, target, left_out, cells, map, seconds })
 }
 
-/// Says why a strategy cannot run with the protocol's budget.
-pub(crate) fn check_budget(strategy: &Strategy, protocol: &Protocol) -> Result<()> {
+/// Says why a strategy cannot run with the target, or with the protocol's budget.
+pub(crate) fn check(strategy: &Strategy, protocol: &Protocol, target: TargetKind) -> Result<()> {
+    strategy.check_target(target)?;
     let any_pool = crate::Counts { positives: 100, negatives: 1_000_000 };
     Session::check(
         strategy,
@@ -151,7 +156,7 @@ fn by_views<'a>(cells: impl Iterator<Item = &'a mut Cell>) -> Vec<Vec<&'a mut Ce
 struct Runner<'a> {
     name: &'a str,
     protocol: &'a Protocol,
-    trials: &'a Trials,
+    trials: &'a Trials<'a>,
     stopper: Option<Spec>,
     watcher: &'a dyn Watcher,
     journal: &'a dyn Journal,

@@ -1,236 +1,262 @@
 //! What all the strategies of one repeat share: the sample, the starting rows and the test rows.
 
-use crate::{Counts, Data, Protocol, Start};
+use crate::sought::Sought;
+use crate::strata::Strata;
+use crate::{Budget, Counts, Data, Protocol, Start};
 use anyhow::{Context, Result, ensure};
-use rand::seq::index;
-use rarefind_core::{Goal, Seed};
+use rarefind_core::{Answer, Goal, Labels, Seed, Target};
 use std::collections::BTreeSet;
 
-/// Rows by class, each list ascending.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Classes {
-    pub positives: Vec<u32>,
-    pub negatives: Vec<u32>,
-}
-
-impl Classes {
-    fn of(rows: impl Iterator<Item = u32>, labels: &[Option<bool>]) -> Self {
-        let labelled = rows.filter(|&row| labels[row as usize].is_some());
-        let (positives, negatives) = labelled.partition(|&row| labels[row as usize] == Some(true));
-        Self { positives, negatives }
-    }
-
-    pub fn counts(&self) -> Counts {
-        Counts { positives: self.positives.len(), negatives: self.negatives.len() }
-    }
-
-    /// The positives, then the negatives.
-    pub fn rows(&self) -> impl Iterator<Item = u32> {
-        self.positives.iter().chain(&self.negatives).copied()
-    }
-
-    fn draw(&self, counts: Counts, seed: Seed) -> Self {
-        let draw = |rows: &[u32], count, class| {
-            let places = index::sample(&mut seed.named(class).rng(), rows.len(), count);
-            let mut drawn: Vec<u32> = places.into_iter().map(|place| rows[place]).collect();
-            drawn.sort_unstable();
-            drawn
-        };
-        Self {
-            positives: draw(&self.positives, counts.positives, "positives"),
-            negatives: draw(&self.negatives, counts.negatives, "negatives"),
-        }
-    }
-
-    /// Removes rows that are among these.
-    fn remove(&mut self, taken: &Self) {
-        let remove = |rows: &mut Vec<u32>, taken: &[u32]| {
-            let mut taken = taken.iter().peekable();
-            rows.retain(|row| taken.next_if_eq(&row).is_none());
-        };
-        remove(&mut self.positives, &taken.positives);
-        remove(&mut self.negatives, &taken.negatives);
-    }
-}
-
 /// The set-up of one repeat. Its rows are those of the sample, if there is one.
-pub(crate) struct Trial {
+pub(crate) struct Trial<'a> {
     pub repeat: usize,
     /// The seed of each strategy's session.
     pub seed: u64,
     /// The data set's row for each row of the sample.
     pub sample: Option<Vec<u32>>,
-    pub labels: Vec<Option<bool>>,
+    /// By the data set's rows.
+    labels: &'a Labels,
     pub description: Option<u32>,
     pub start: Vec<u32>,
     /// The starting rows and those that may be asked about, ascending.
     pub candidates: Vec<u32>,
-    /// How many may be asked about.
+    /// How many may be asked about. The positives are those that are still to be found.
     pub open: Counts,
-    /// The rows that the classifier is measured on, if it is.
-    pub measured: Option<Classes>,
+    /// What is still to be found after the starting rows.
+    pub sought: Sought,
+    /// The number of best rows that are sought, starting rows included, if the target is a number.
+    pub top: Option<usize>,
+    /// The rows that the model is measured on, if it is.
+    pub measured: Option<Vec<u32>>,
 }
 
-impl Trial {
+impl Trial<'_> {
     /// The data set's number for a row.
     pub fn original(&self, row: u32) -> u32 {
         self.sample.as_ref().map_or(row, |sample| sample[row as usize])
     }
 
-    pub fn is_positive(&self, row: u32) -> bool {
-        self.labels[row as usize] == Some(true)
+    pub fn target(&self) -> Target {
+        self.labels.target()
+    }
+
+    /// What the expert says of a row.
+    pub fn answer(&self, row: u32) -> Answer {
+        self.labels.get(self.original(row)).unwrap_or(Answer::Skip)
+    }
+
+    /// Makes the best rows those that are sought.
+    fn seek_best(&mut self, top: Budget) {
+        let count = top.queries(Counts { positives: 0, negatives: self.candidates.len() });
+        let answers = self.candidates.iter().map(|&row| self.answer(row));
+        let mut sought = Sought::best(count, self.target(), answers);
+        let given = self.start.iter().filter(|&&row| sought.take(self.answer(row))).count();
+        let positives = count - given;
+        self.open = Counts { positives, negatives: self.open.rows() - positives };
+        self.sought = sought;
+        self.top = Some(count);
+    }
+
+    /// Numbers the rows that it uses from 0, so that it runs on a compact copy of them.
+    fn renumber(&mut self) {
+        let mut used = self.candidates.clone();
+        used.extend(self.measured.iter().flatten().chain(&self.description));
+        used.sort();
+        used.dedup();
+        let rows = self.measured.iter_mut().flatten().chain(&mut self.candidates);
+        for row in rows.chain(&mut self.start).chain(&mut self.description) {
+            *row = used.partition_point(|other| other < row) as u32;
+        }
+        self.sample = Some(used);
     }
 }
 
 /// A protocol that has been checked against the labels, so that every repeat can be drawn.
-pub(crate) struct Trials {
+pub(crate) struct Trials<'a> {
     seed: Seed,
     learns: bool,
-    labels: Vec<Option<bool>>,
+    labels: &'a Labels,
     description: Option<u32>,
     /// The pool's labelled rows, but for `given_start`.
-    free: Classes,
+    free: Strata<'a>,
     given_start: Vec<u32>,
-    drawn_start: Counts,
-    sample: Option<Counts>,
-    holdout: Option<Counts>,
-    test: Option<Classes>,
+    /// How many starting rows are drawn from each stratum, and how many from any.
+    drawn_start: Vec<usize>,
+    random_start: usize,
+    /// The size of each stratum in a sample, with its starting rows.
+    sample: Option<Vec<usize>>,
+    holdout: Option<Vec<usize>>,
+    test: Option<Vec<u32>>,
+    top: Option<Budget>,
 }
 
-impl Trials {
-    pub fn new(data: &Data, protocol: &Protocol) -> Result<Self> {
-        let (labels, pool_rows) = (&data.labels, data.pool_rows as u32);
-        let mut free = Classes::of(0..pool_rows, labels);
-        both_classes(free.counts(), "the data")?;
-        let test = (data.pool_rows < labels.len())
-            .then(|| Classes::of(pool_rows..labels.len() as u32, labels));
-        test.iter().try_for_each(|test| both_classes(test.counts(), "the test data"))?;
-
-        let (given_start, drawn_start) = match protocol.start.clone() {
-            Some(Start::Drawn(counts)) => (Vec::new(), counts),
-            Some(Start::Rows(rows)) => (rows, Counts::default()),
-            None => Default::default(),
-        };
-        let mut given = BTreeSet::new();
-        for &row in &given_start {
-            labels[..data.pool_rows]
-                .get(row as usize)
-                .with_context(|| {
-                    format!("cannot start from row {row}: the rows are 0 to {}", pool_rows - 1)
-                })?
-                .with_context(|| format!("cannot start from row {row}: it has no label"))?;
-            ensure!(given.insert(row), "row {row} is twice among the starting rows");
+impl<'a> Trials<'a> {
+    /// `labels` and `rows` are those of one [`Data`].
+    pub fn new(labels: &'a Labels, rows: Rows, protocol: &Protocol) -> Result<Self> {
+        let pool_rows = rows.pool;
+        let mut free = Strata::of(0..pool_rows, labels);
+        enough_labels(&free, labels.target(), "the data")?;
+        let test_rows = pool_rows..labels.rows() as u32;
+        let test = (!test_rows.is_empty()).then(|| Strata::of(test_rows, labels));
+        if let Some(test) = &test {
+            enough_labels(test, labels.target(), "the test data")?;
         }
-        free.remove(&Classes::of(given.into_iter(), labels));
+
+        let mut given_start = Vec::new();
+        let mut drawn_start = vec![0; free.sizes().len()];
+        let mut random_start = 0;
+        match protocol.start.clone() {
+            Some(Start::Drawn(counts)) => drawn_start = vec![counts.positives, counts.negatives],
+            // A class that only the test records have cannot be started from.
+            Some(Start::Each { each }) => {
+                drawn_start = free.sizes().iter().map(|&size| each * size.min(1)).collect();
+            }
+            Some(Start::Random { random }) => random_start = random.queries(counts(&free, labels)),
+            Some(Start::Rows(rows)) => given_start = rows,
+            None => {}
+        }
+        let given = Strata::of(checked_start(&given_start, labels, pool_rows)?.into_iter(), labels);
+        free.remove(&given);
 
         let learns = protocol.goal == Goal::Learn;
-        let holdout =
-            (learns && test.is_none() && protocol.holdout > 0.0).then_some(protocol.holdout);
-        let share_out = |class: &str, count: fn(Counts) -> usize| {
-            let (there, start) = (count(free.counts()), count(drawn_start));
-            let sample = protocol.sample.map(count);
+        let holds_out = learns && test.is_none() && protocol.holdout > 0.0;
+        let sample = protocol.sample.map(|sample| [sample.positives, sample.negatives]);
+        let (mut open_sizes, mut held_sizes) = (Vec::new(), Vec::new());
+        for (stratum, (there, given)) in free.sizes().into_iter().zip(given.sizes()).enumerate() {
+            let (class, start) = (free.name(stratum), drawn_start[stratum]);
             ensure!(start <= there, "the start needs {start} {class}, but the data has {there}");
             let left = there - start;
-            let open = sample.unwrap_or(left);
+            let open = sample.map_or(left, |sample| sample[stratum]);
             ensure!(
                 open <= left,
                 "the sample needs {open} {class}, but the data has {left} besides the starting rows"
             );
-            let Some(share) = holdout else { return Ok((open, 0)) };
-            ensure!(open > 0, "no {class} are left to hold out besides the starting rows");
-            let starting = start + count(Classes::of(given_start.iter().copied(), labels).counts());
-            let held = (share * (open + starting) as f64).round() as usize;
-            Ok((open, held.clamp(1, open)))
-        };
-        let (open_positives, positives) = share_out("positives", |counts| counts.positives)?;
-        let (_, negatives) = share_out("negatives", |counts| counts.negatives)?;
+            // Among many classes, one with a single row is no reason to refuse.
+            ensure!(
+                !holds_out || open > 0 || matches!(labels, Labels::Classes { .. }),
+                "no {class} are left to hold out besides the starting rows"
+            );
+            let held = (protocol.holdout * (open + start + given) as f64).round() as usize;
+            open_sizes.push(open);
+            held_sizes.push(held.max(1).min(open));
+        }
         ensure!(
-            learns || open_positives > 0,
+            learns || open_sizes[0] > 0,
             "no positive is left to find besides the starting rows"
         );
+        ensure!(
+            !holds_out || held_sizes.iter().any(|&held| held > 0),
+            "no rows are left to hold out besides the starting rows"
+        );
+        let with_start = open_sizes.iter().zip(&drawn_start).map(|(open, start)| open + start);
         Ok(Self {
             seed: Seed(protocol.seed).named("repeat"),
             learns,
-            labels: labels.clone(),
-            description: data.description_row(),
+            labels,
+            description: rows.description,
+            sample: sample.map(|_| with_start.collect()),
             free,
             given_start,
             drawn_start,
-            sample: protocol.sample,
-            holdout: holdout.map(|_| Counts { positives, negatives }),
-            test,
+            random_start,
+            holdout: holds_out.then_some(held_sizes),
+            test: test.map(|test| test.rows().collect()),
+            top: protocol.top,
         })
     }
 
     /// A repeat depends on the seed, its own number and the labels, and on nothing else.
-    pub fn draw(&self, repeat: usize) -> Trial {
+    pub fn draw(&self, repeat: usize) -> Trial<'a> {
         let seed = self.seed.at(repeat as u64);
-        let mut open = self.sample.map_or_else(
-            || self.free.clone(),
-            |sample| {
-                let positives = sample.positives + self.drawn_start.positives;
-                let negatives = sample.negatives + self.drawn_start.negatives;
-                self.free.draw(Counts { positives, negatives }, seed.named("sample"))
-            },
-        );
-        let mut take = |counts, purpose| {
-            let taken = open.draw(counts, seed.named(purpose));
+        let mut open = match &self.sample {
+            Some(sizes) => self.free.draw(sizes, seed.named("sample")),
+            None => self.free.clone(),
+        };
+        let mut take = |sizes, purpose| {
+            let taken = open.draw(sizes, seed.named(purpose));
             open.remove(&taken);
-            taken
+            taken.rows().collect::<Vec<u32>>()
         };
         let mut start = self.given_start.clone();
-        start.extend(take(self.drawn_start, "start").rows());
-        let held_out = self.holdout.map(|counts| take(counts, "holdout"));
+        start.extend(take(&self.drawn_start, "start"));
+        let held_out = self.holdout.as_ref().map(|sizes| take(sizes, "holdout"));
+        if self.random_start > 0 {
+            let taken = open.draw_any(self.random_start, seed.named("random start"));
+            open.remove(&taken);
+            start.extend(taken.rows());
+        }
 
         let mut candidates: Vec<u32> = open.rows().chain(start.iter().copied()).collect();
         // The stable sort merges the runs that are already there.
         candidates.sort();
-        let whole_pool = || Classes::of(candidates.iter().copied(), &self.labels);
-        let measured = self.test.clone().or(held_out).or_else(|| self.learns.then(whole_pool));
+        let measured = self.test.clone().or(held_out);
         let mut trial = Trial {
             repeat,
             seed: seed.named("session").0,
             sample: None,
-            labels: Vec::new(),
+            labels: self.labels,
             description: self.description,
-            open: open.counts(),
+            open: counts(&open, self.labels),
+            sought: Sought::Positives,
+            top: None,
+            measured: measured.or_else(|| self.learns.then(|| candidates.clone())),
             start,
             candidates,
-            measured,
         };
-        match self.sample {
-            Some(_) => self.renumber(&mut trial),
-            None => trial.labels = self.labels.clone(),
+        if let Some(top) = self.top {
+            trial.seek_best(top);
+        }
+        if self.sample.is_some() {
+            trial.renumber();
         }
         trial
     }
+}
 
-    /// Numbers the rows that a trial uses from 0, so that it runs on a compact copy of them.
-    fn renumber(&self, trial: &mut Trial) {
-        let mut used = trial.candidates.clone();
-        used.extend(trial.measured.iter().flat_map(Classes::rows).chain(trial.description));
-        used.sort();
-        used.dedup();
-        let measured = trial.measured.iter_mut();
-        let rows = measured.flat_map(|rows| rows.positives.iter_mut().chain(&mut rows.negatives));
-        for row in
-            rows.chain(&mut trial.candidates).chain(&mut trial.start).chain(&mut trial.description)
-        {
-            *row = used.partition_point(|other| other < row) as u32;
-        }
-        trial.labels = used.iter().map(|&row| *self.labels.get(row as usize)?).collect();
-        trial.sample = Some(used);
+/// Where the pool ends in a data set, and where its description is.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows {
+    pool: u32,
+    description: Option<u32>,
+}
+
+impl Data {
+    pub(crate) fn rows(&self) -> Rows {
+        Rows { pool: self.pool_rows as u32, description: self.description_row() }
     }
 }
 
-fn both_classes(Counts { positives, negatives }: Counts, what: &str) -> Result<()> {
+fn counts(strata: &Strata, labels: &Labels) -> Counts {
+    let sizes = strata.sizes();
+    let positives = if labels.target() == Target::Binary { sizes[0] } else { 0 };
+    Counts { positives, negatives: sizes.iter().sum::<usize>() - positives }
+}
+
+fn checked_start(rows: &[u32], labels: &Labels, pool_rows: u32) -> Result<BTreeSet<u32>> {
+    let mut checked = BTreeSet::new();
+    for &row in rows {
+        ensure!(
+            row < pool_rows,
+            "cannot start from row {row}: the rows are 0 to {}",
+            pool_rows - 1
+        );
+        labels.get(row).with_context(|| format!("cannot start from row {row}: it has no label"))?;
+        ensure!(checked.insert(row), "row {row} is twice among the starting rows");
+    }
+    Ok(checked)
+}
+
+fn enough_labels(strata: &Strata, target: Target, what: &str) -> Result<()> {
+    let sizes = strata.sizes();
     ensure!(
-        positives + negatives > 0,
+        sizes.iter().any(|&size| size > 0),
         "{what} has no labels, and a simulation needs them to play the expert"
     );
-    ensure!(
-        positives > 0 && negatives > 0,
-        "{what} has only one class: {positives} positives and {negatives} negatives"
-    );
+    if let (Target::Binary, &[positives, negatives]) = (target, &sizes[..]) {
+        ensure!(
+            positives > 0 && negatives > 0,
+            "{what} has only one class: {positives} positives and {negatives} negatives"
+        );
+    }
     Ok(())
 }

@@ -7,7 +7,7 @@ use crate::strategy::Recipe;
 use crate::table::{Table, label};
 use anyhow::{Result, ensure};
 use pyo3::prelude::*;
-use rarefind_core::{Situation, TargetKind, plugin};
+use rarefind_core::{Situation, plugin};
 use rarefind_experiment::{Cell, Config, Contender, Data, Folder, Protocol, Simulation};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -100,7 +100,7 @@ pub(crate) fn simulate(
     threads: usize,
 ) -> PyResult<Results> {
     let (py, table) = (labels.py(), table.table.clone());
-    let labels = share::<i8>(labels)?.iter().copied().map(label).collect();
+    let labels: Vec<_> = share::<i8>(labels)?.iter().copied().map(label).collect();
     interruptible(py, threads, move |watch| {
         let SimulateOptions { name, protocol, strategies, test_rows, describe, embed } =
             parse(&options)?;
@@ -114,7 +114,7 @@ pub(crate) fn simulate(
         let situation = Situation {
             goal: protocol.goal,
             data: data.table().kind(),
-            target: TargetKind::Binary,
+            target: data.target().kind(),
         };
         let contender =
             |recipe: &Recipe| Ok(Contender::new(&recipe.name, recipe.resolve(situation)?));

@@ -21,9 +21,9 @@ pub(crate) struct Arguments {
     strategies: Vec<String>,
     #[command(flatten)]
     dataset: DatasetKeys,
-    /// Draw so many positives and negatives to start from
-    #[arg(long, value_name = "P,N", value_parser = counts, conflicts_with = "start")]
-    start_with: Option<Counts>,
+    /// Draw so many positives and negatives to start from, or so many rows at random, as 20 or 1%
+    #[arg(long, value_name = "P,N|ROWS", value_parser = drawn_start, conflicts_with = "start")]
+    start_with: Option<Start>,
     #[command(flatten)]
     overrides: Overrides,
     /// Say how long reading, building the features and the queries took
@@ -39,7 +39,7 @@ pub(crate) struct Arguments {
 #[derive(clap::Args, Serialize)]
 #[serde(rename_all = "kebab-case")]
 struct DatasetKeys {
-    /// To find the most positives, or to learn the best classifier [default: find]
+    /// To find the most positives or the best numbers, or to learn the best model [default: find]
     #[arg(long, value_name = "find|learn")]
     goal: Option<Goal>,
     /// The most queries, as 100, 10% (of the pool) or 2P (twice its positives) [default: until
@@ -52,20 +52,23 @@ struct DatasetKeys {
     /// Decides every random choice [default: 0]
     #[arg(long, value_name = "S", value_parser = clap::value_parser!(i64).range(0..))]
     seed: Option<i64>,
-    /// The number of rows asked for between two fits [default: 1]
+    /// The number of rows asked for between two fits, as 10 or 1% [default: 1]
     #[arg(long, value_name = "N")]
-    batch: Option<u32>,
+    batch: Option<Budget>,
+    /// How many of the best rows to seek where the target is a number, as 100 or 1% [default: 1%]
+    #[arg(long, value_name = "K")]
+    top: Option<Budget>,
     /// Search a sample of so many positives and negatives, besides the starting rows
     #[arg(long, value_name = "P,N", value_parser = counts)]
     sample: Option<Counts>,
     /// The rows to start from, counted from 0, or `none` [default: one of each class for `find`,
-    /// five for `learn`]
+    /// five for `learn`; one each of several classes; five random rows for a number]
     #[arg(long, value_name = "ROW,…", value_parser = start)]
     start: Option<Start>,
     /// Start from words that describe what is sought, in place of labels
     #[arg(long, value_name = "WORDS")]
     describe: Option<String>,
-    /// Measure the classifier on these records
+    /// Measure the model on these records
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
     /// The share that `learn` holds out to measure on; 0 measures on the whole pool [default: 0.3]
@@ -89,6 +92,13 @@ fn counts(text: &str) -> Result<Counts, &'static str> {
     Ok(Counts { positives, negatives })
 }
 
+fn drawn_start(text: &str) -> Result<Start, &'static str> {
+    match text.parse() {
+        Ok(random) => Ok(Start::Random { random }),
+        Err(_) => counts(text).map(Start::Drawn),
+    }
+}
+
 fn start(text: &str) -> Result<Start, &'static str> {
     let rows = text.split(',').filter(|_| text != "none").map(|row| row.trim().parse());
     let rows = rows.collect::<Result<_, _>>();
@@ -97,7 +107,7 @@ fn start(text: &str) -> Result<Start, &'static str> {
 
 pub(super) fn execute(mut arguments: Arguments, global: &Global) -> Result<()> {
     let keys = &mut arguments.dataset;
-    keys.start = keys.start.take().or(arguments.start_with.map(Start::Drawn));
+    keys.start = keys.start.take().or(arguments.start_with);
     let mut dataset = Table::try_from(&*keys)?;
     dataset.extend(Table::try_from(arguments.reading.options())?);
     dataset.insert("path".to_owned(), toml::Value::try_from(&arguments.files)?);

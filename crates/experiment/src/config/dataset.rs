@@ -4,7 +4,7 @@ use super::source::typed;
 use super::strategies::{Written, check_features};
 use crate::{Contender, Data, Generator, Protocol, Watcher};
 use anyhow::{Result, bail};
-use rarefind_core::KeyError;
+use rarefind_core::{Goal, KeyError, TargetKind};
 use rarefind_formats::{ReadOptions, duplicates, read_dataset, read_records};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -34,6 +34,7 @@ struct Supply {
 pub(crate) struct Entry {
     supply: Supply,
     options: ReadOptions,
+    /// As it was written: its defaults wait for the target, which may take the data to tell.
     pub protocol: Protocol,
     pub(super) features: Table,
     pub(super) strategies: Vec<Written>,
@@ -60,9 +61,29 @@ impl Entry {
         if let Some(key) = table.keys().next().filter(|_| supply.generator.is_some()) {
             return Err(KeyError::new("is for a file, and not for a generator").under(key));
         }
-        let protocol =
-            typed::<Protocol>(protocol.into(), &[])?.settle(supply.describe.is_some())?;
+        let protocol = typed(protocol.into(), &[])?;
         Ok(Self { supply, options, protocol, features, strategies })
+    }
+
+    /// The targets that it may turn out to have, the usual one first.
+    fn possible_targets(&self) -> &'static [TargetKind] {
+        match self.protocol.goal {
+            Goal::Learn if self.options.positive.is_none() => {
+                &[TargetKind::Binary, TargetKind::Classes]
+            }
+            _ => &[TargetKind::Binary],
+        }
+    }
+
+    /// Its protocol with the defaults of the usual target.
+    pub(super) fn usual_protocol(&self) -> Result<Protocol, KeyError> {
+        self.protocol.settle(self.possible_targets()[0], self.supply.describe.is_some())
+    }
+
+    /// Refuses a strategy that could run on no data that it may turn out to have.
+    pub(super) fn check_strategies(&self, protocol: &Protocol) -> Result<(), KeyError> {
+        let check = |one: &Written| one.check(self.possible_targets(), protocol, &self.features);
+        self.strategies.iter().try_for_each(check)
     }
 
     pub fn name(&self) -> &str {
@@ -132,10 +153,14 @@ impl Entry {
     }
 
     /// Its table in a config, with nothing left to a default, a base or a sweep.
-    pub fn resolved<'a>(&self, contenders: impl Iterator<Item = &'a Contender>) -> Result<Table> {
+    pub fn resolved<'a>(
+        &self,
+        protocol: &Protocol,
+        contenders: impl Iterator<Item = &'a Contender>,
+    ) -> Result<Table> {
         let mut table = Table::try_from(&self.supply)?;
         table.extend(Table::try_from(&self.options)?);
-        table.extend(Table::try_from(&self.protocol)?);
+        table.extend(Table::try_from(protocol)?);
         let strategies = contenders.map(|one| (one.name.clone(), one.strategy.to_table().into()));
         table.insert("strategy".to_owned(), Table::from_iter(strategies).into());
         Ok(table)
@@ -145,7 +170,8 @@ impl Entry {
     pub fn definition(&self) -> Result<String> {
         let strategies = self.strategies.iter().map(|one| (&one.name, &one.table, &one.settings));
         let strategies: Vec<_> = strategies.collect();
-        Ok(serde_json::to_string(&(self.resolved([].iter())?, &self.features, strategies))?)
+        let table = self.resolved(&self.usual_protocol()?, [].iter())?;
+        Ok(serde_json::to_string(&(table, &self.features, strategies))?)
     }
 }
 

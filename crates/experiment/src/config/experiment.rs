@@ -5,6 +5,7 @@ use super::source::Origin;
 use crate::simulate::{Journal, simulate_with};
 use crate::{Cancelled, Contender, Failure, Results, Simulation, Watcher};
 use anyhow::{Context, Result, ensure};
+use rarefind_core::Situation;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -78,15 +79,18 @@ impl Experiment {
         let began = Instant::now();
         let data = entry.load(&self.data_dir, watcher)?;
         let read = began.elapsed().as_secs_f64();
-        let kind = data.table().kind();
+        let target = data.target().kind();
+        let protocol = entry.protocol.settle(target, data.description_row().is_some());
+        let protocol = protocol.map_err(|fault| self.origin.blame(fault))?;
+        let situation = Situation { goal: protocol.goal, data: data.table().kind(), target };
         let mut contenders: Vec<Contender> = Vec::new();
         for written in &entry.strategies {
-            let resolved = written.resolve(kind, &entry.protocol, &entry.features);
+            let resolved = written.resolve(situation, &protocol, &entry.features);
             contenders.extend(resolved.map_err(|fault| self.origin.blame(fault))?);
         }
         let source = entry.files().next().map(|path| path.display().to_string());
         let mut simulation =
-            simulate_with(entry.name(), data, &entry.protocol, contenders, watcher, journal)
+            simulate_with(entry.name(), data, &protocol, contenders, watcher, journal)
                 .with_context(|| source.unwrap_or_else(|| entry.name().to_owned()))?;
         simulation.seconds.read = read;
         Ok(simulation)

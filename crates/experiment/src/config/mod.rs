@@ -13,7 +13,7 @@ pub use source::BadSetting;
 use crate::Protocol;
 use anyhow::{Context, Result};
 use dataset::take;
-use rarefind_core::{KeyError, strategy};
+use rarefind_core::{KeyError, TargetKind, strategy};
 use serde::{Deserialize, Serialize};
 use source::{Origin, Source, typed};
 use std::path::{Path, PathBuf};
@@ -120,7 +120,8 @@ impl Config {
         }
         let protocol = take(&mut table, &Protocol::KEYS);
         let mut outline: Outline = typed(table.into(), &Protocol::KEYS)?;
-        typed::<Protocol>(protocol.clone().into(), &[])?.settle(false)?;
+        let common: Protocol = typed(protocol.clone().into(), &[])?;
+        any_passes(TargetKind::ALL.map(|target| common.settle(target, false)))?;
         if outline.dataset.is_empty() {
             return Err(KeyError::new("an experiment needs a [[dataset]]"));
         }
@@ -140,10 +141,7 @@ impl Config {
                     format!("two data sets are named `{}`; give each a `name`", entry.name());
                 return Err(locate(KeyError::new(message)));
             }
-            entry
-                .strategies
-                .iter()
-                .try_for_each(|one| one.check(&entry.protocol, &entry.features))?;
+            entry.check_strategies(&entry.usual_protocol().map_err(locate)?)?;
             entries.push(entry);
         }
         let aimed_at = self.origin.settings.iter().filter_map(|(key, _)| aim(key).0);
@@ -207,4 +205,14 @@ fn aim(key: &str) -> (Option<&str>, Option<&str>) {
         [first, ..] if STRATEGY_KEYS.contains(&first) => (None, Some(key)),
         _ => (None, None),
     }
+}
+
+/// The first fault, unless one of the outcomes is none.
+fn any_passes<T>(outcomes: impl IntoIterator<Item = Result<T, KeyError>>) -> Result<(), KeyError> {
+    let mut first_fault = None;
+    for outcome in outcomes {
+        let Err(fault) = outcome else { return Ok(()) };
+        first_fault.get_or_insert(fault);
+    }
+    first_fault.map_or(Ok(()), Err)
 }

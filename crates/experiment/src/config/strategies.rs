@@ -1,7 +1,8 @@
 //! From a strategy as a config has it to those that run on one data set.
 
+use super::any_passes;
 use super::sweep::{Variant, variants};
-use crate::simulate::check_budget;
+use crate::simulate::check;
 use crate::{Contender, Protocol};
 use rarefind_core::{
     DataKind, KeyError, Kind, Situation, Strategy, TargetKind, registry, strategy, unknown,
@@ -23,15 +24,14 @@ impl Written {
     /// The strategy for one data set, or one for each point of its sweeps.
     pub fn resolve(
         &self,
-        data: DataKind,
+        situation: Situation,
         protocol: &Protocol,
         features: &Table,
     ) -> Result<Vec<Contender>, KeyError> {
-        let contenders = self
-            .expand(Situation { goal: protocol.goal, data, target: TargetKind::Binary }, features);
+        let contenders = self.expand(situation, features);
         let contender = |Variant { table, swept }| {
             let strategy = Strategy::parse(&table)?;
-            check_budget(&strategy, protocol)
+            check(&strategy, protocol, situation.target)
                 .map_err(|error| KeyError::new(format!("{error:#}")))?;
             Ok(Contender::swept(&self.name, swept, strategy))
         };
@@ -39,14 +39,20 @@ impl Written {
         contenders.map_err(|fault| self.path.iter().rev().fold(fault, KeyError::under))
     }
 
-    /// Refuses, before any data is read, a strategy that could run on no kind of data.
-    pub fn check(&self, protocol: &Protocol, features: &Table) -> Result<(), KeyError> {
+    /// Refuses, before any data is read, a strategy that could run on no kind of data with any of
+    /// these targets.
+    pub fn check(
+        &self,
+        targets: &[TargetKind],
+        protocol: &Protocol,
+        features: &Table,
+    ) -> Result<(), KeyError> {
         use DataKind::{Fingerprints, Text, TextAndVectors, Vectors};
-        let on = |data| self.resolve(data, protocol, features).map(drop);
-        let others = [Text, TextAndVectors, Fingerprints, Vectors];
-        others.into_iter().fold(on(DataKind::Table), |first, kind| {
-            first.or_else(|fault| on(kind).map_err(|_| fault))
-        })
+        let kinds = [DataKind::Table, Text, TextAndVectors, Fingerprints, Vectors];
+        let situations = targets
+            .iter()
+            .flat_map(|&target| kinds.map(|data| Situation { goal: protocol.goal, data, target }));
+        any_passes(situations.map(|situation| self.resolve(situation, protocol, features)))
     }
 
     fn expand(&self, situation: Situation, features: &Table) -> Result<Vec<Variant>, KeyError> {

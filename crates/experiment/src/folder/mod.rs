@@ -85,7 +85,8 @@ impl Folder {
         let entries = self.experiment.entries.iter();
         let datasets = entries.filter_map(|entry| {
             let simulation = results.simulations.iter().find(|one| one.name == entry.name())?;
-            Some(entry.resolved(simulation.cells.iter().map(|cell| &cell.contender)))
+            let contenders = simulation.cells.iter().map(|cell| &cell.contender);
+            Some(entry.resolved(&simulation.protocol, contenders))
         });
         Ok(toml::to_string(&Outline {
             title: results.title.clone(),

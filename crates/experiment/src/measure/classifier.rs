@@ -1,7 +1,7 @@
 //! How good a classifier is, from its decision values.
 
-/// Each of [`Quality::ALL`](crate::Quality::ALL), from the decision values of the positives and of
-/// the negatives, of which there must be some. It reorders them.
+/// MCC, balanced accuracy, F1 and ROC AUC, from the decision values of the positives and of the
+/// negatives, of which there must be some. It reorders them.
 pub(crate) fn qualities(positives: &mut [f32], negatives: &mut [f32]) -> [f64; 4] {
     let above_zero = |values: &[f32]| values.iter().filter(|&&value| value > 0.0).count() as f64;
     let (all_positive, all_negative) = (positives.len() as f64, negatives.len() as f64);

@@ -1,8 +1,11 @@
 //! What is measured of a run.
 
+pub(crate) mod classes;
 pub(crate) mod classifier;
+pub(crate) mod regression;
 pub(crate) mod search;
 
+use rarefind_core::TargetKind;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -14,6 +17,8 @@ pub enum Measure {
     Area(Quality),
     /// A quality after the last query.
     Final(Quality),
+    /// The share of the best rows that is known in the end, starting rows included.
+    TopFound,
     /// The share of the positives that the queries found.
     Recall,
     /// The number of positives that they found.
@@ -34,23 +39,42 @@ pub enum Measure {
     WorkSaved,
 }
 
-/// How good a classifier is.
+/// How good a model is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Quality {
     /// The Matthews correlation coefficient.
     Mcc,
-    /// The mean of the recall of both classes.
+    /// The mean of the recall of each class.
     BalancedAccuracy,
-    /// The harmonic mean of precision and recall.
+    /// The harmonic mean of precision and recall. With several classes, the mean of each one's.
     F1,
     /// The chance that a positive scores above a negative, with ties counting half.
     RocAuc,
+    /// The share of rows whose class is predicted.
+    Accuracy,
+    /// The root mean squared error.
+    Rmse,
+    /// The mean absolute error.
+    Mae,
+    /// The share of the variance that is explained.
+    R2,
 }
 
 impl Quality {
-    /// Every quality.
-    pub const ALL: [Self; 4] = [Self::Mcc, Self::BalancedAccuracy, Self::F1, Self::RocAuc];
+    /// Those that are measured for a target, the main one first.
+    pub fn of(target: TargetKind) -> &'static [Self] {
+        match target {
+            TargetKind::Binary => &[Self::Mcc, Self::BalancedAccuracy, Self::F1, Self::RocAuc],
+            TargetKind::Classes => &[Self::Accuracy, Self::BalancedAccuracy, Self::F1, Self::Mcc],
+            TargetKind::Value => &[Self::Rmse, Self::Mae, Self::R2],
+        }
+    }
+
+    /// Whether it is an error, in the target's own unit.
+    pub fn is_error(self) -> bool {
+        matches!(self, Self::Rmse | Self::Mae)
+    }
 
     fn key_and_title(self) -> (&'static str, &'static str) {
         match self {
@@ -58,6 +82,10 @@ impl Quality {
             Self::BalancedAccuracy => ("balanced_accuracy", "balanced accuracy"),
             Self::F1 => ("f1", "F1"),
             Self::RocAuc => ("roc_auc", "ROC AUC"),
+            Self::Accuracy => ("accuracy", "accuracy"),
+            Self::Rmse => ("rmse", "RMSE"),
+            Self::Mae => ("mae", "MAE"),
+            Self::R2 => ("r2", "R²"),
         }
     }
 }
@@ -76,7 +104,11 @@ impl Measure {
 
     /// Whether the lower of two values is the better.
     pub fn lower_is_better(self) -> bool {
-        matches!(self, Self::Loss | Self::Queries | Self::Missed)
+        self.is_error() || matches!(self, Self::Loss | Self::Queries | Self::Missed)
+    }
+
+    fn is_error(self) -> bool {
+        matches!(self, Self::Area(quality) | Self::Final(quality) if quality.is_error())
     }
 
     /// The number of decimals that are worth showing.
@@ -96,6 +128,7 @@ impl fmt::Display for Measure {
             Self::Area(quality) => return write!(formatter, "{}_auc", Self::Final(*quality)),
             Self::RecallAt(percent) => return write!(formatter, "recall_at_{percent}"),
             Self::Final(quality) => quality.key_and_title().0,
+            Self::TopFound => "top_found",
             Self::Recall => "recall",
             Self::Found => "found",
             Self::Queries => "queries",
@@ -120,9 +153,10 @@ impl TryFrom<String> for Measure {
     fn try_from(key: String) -> Result<Self, String> {
         use Measure::*;
         let percent = key.strip_prefix("recall_at_").and_then(|percent| percent.parse().ok());
+        let qualities = TargetKind::ALL.into_iter().flat_map(Quality::of);
         (percent.map(RecallAt).into_iter())
-            .chain([Recall, Found, Queries, Loss, Wss95, Stopped, Missed, WorkSaved])
-            .chain(Quality::ALL.into_iter().flat_map(|quality| [Area(quality), Final(quality)]))
+            .chain([TopFound, Recall, Found, Queries, Loss, Wss95, Stopped, Missed, WorkSaved])
+            .chain(qualities.flat_map(|&quality| [Area(quality), Final(quality)]))
             .find(|measure| measure.to_string() == key)
             .ok_or_else(|| format!("unknown measure `{key}`"))
     }
@@ -151,7 +185,12 @@ impl Estimate {
 
     /// `mean ± se`, or the mean alone for a single run.
     pub fn show(self, measure: Measure) -> String {
-        let (Self { mean, se, runs }, decimals) = (self, measure.decimals());
+        let Self { mean, se, runs } = self;
+        let mut decimals = measure.decimals();
+        if measure.is_error() && mean.is_normal() {
+            // Its unit may be anything, so it gets four digits that count.
+            decimals = (3.0 - mean.abs().log10().floor()).max(0.0) as usize;
+        }
         if runs == 1 {
             format!("{mean:.decimals$}")
         } else {

@@ -1,10 +1,10 @@
-//! Recall, or the classifier's MCC, as the queries go on.
+//! Recall, or the model's quality, as the queries go on.
 
 use super::Figure;
 use super::axis::Axis;
 use super::chart::{Chart, Point};
 use rarefind_core::Goal;
-use rarefind_experiment::{Cell, Estimate, Quality, Run, Simulation};
+use rarefind_experiment::{Cell, Estimate, Measure, Quality, Run, Simulation};
 
 /// The most points on a curve, so that a page's size does not grow with the budget.
 const MOST_POINTS: usize = 160;
@@ -18,8 +18,12 @@ pub(crate) fn draw(simulation: &Simulation, cells: &[(usize, &Cell)]) -> Vec<Fig
         return Vec::new();
     };
     let curves = Curves { simulation, cells, last: longest.queries.len() };
-    let recall = (simulation.protocol.goal == Goal::Find).then(|| curves.recall(longest));
-    recall.into_iter().chain((!longest.curves.is_empty()).then(|| curves.mcc())).collect()
+    let recall = (simulation.protocol.goal == Goal::Find && longest.pool.positives > 0)
+        .then(|| curves.recall(longest));
+    recall
+        .into_iter()
+        .chain((!longest.curves.is_empty()).then(|| curves.quality(longest)))
+        .collect()
 }
 
 struct Curves<'a> {
@@ -34,29 +38,44 @@ impl Curves<'_> {
             (any.pool.positives as f64, any.pool.rows() as f64, self.last as f64);
         let found =
             |run: &Run, queries| run.found_at.partition_point(|&query| query <= queries) as f64;
-        let series = self.series(0, |run, queries| Some(found(run, queries) / positives));
+        let series = self.series(0, |run, queries| {
+            (run.pool.positives > 0).then(|| found(run, queries) / run.pool.positives as f64)
+        });
         let (knee, most) = (positives.min(last), (last / positives).min(1.0));
         let mut chart = self.chart(Axis::around("recall", [0.0, most].into_iter()), &series);
         chart.line("best possible", "line ideal", [[0.0, 0.0], [knee, most], [last, most]]);
         chart.line("random order", "line chance", [[0.0, 0.0], [last, last / rows]]);
-        let caption = self.caption("The share of the positives found");
+        let caption = self.caption(match self.simulation.protocol.top {
+            Some(_) => "The share of the best rows found, besides any starting rows",
+            None => "The share of the positives found",
+        });
         chart.finish("recall".to_owned(), &self.simulation.name, caption)
     }
 
-    fn mcc(&self) -> Figure {
-        let batch = self.simulation.protocol.batch;
+    fn quality(&self, any: &Run) -> Figure {
+        let quality = self.simulation.main_quality();
+        let batch = self.simulation.protocol.batch.queries(any.pool);
         let series = self.series(batch.min(self.last), |run, queries| {
-            let curve = run.curves.get(&Quality::Mcc)?;
+            let curve = run.curves.get(&quality)?;
             let done = if queries >= run.queries.len() { curve.len() } else { queries / batch };
             curve.get(done.checked_sub(1)?).map(|&value| f64::from(value))
         });
         let means = series.iter().flatten().map(|point| point.mean);
-        let mut chart = self.chart(Axis::around("MCC", means.chain([0.0, 1.0])), &series);
-        let level = |mcc: f64| [[0.0, mcc], [self.last as f64, mcc]];
-        chart.line("best possible", "line ideal", level(1.0));
-        chart.line("random guessing", "line chance", level(0.0));
-        let caption = self.caption("The classifier's Matthews correlation");
-        chart.finish("mcc".to_owned(), &self.simulation.name, caption)
+        let measure = Measure::Final(quality);
+        let best = if quality.is_error() { 0.0 } else { 1.0 };
+        let axis = Axis::around(&measure.title(), means.chain([0.0, best]));
+        let mut chart = self.chart(axis, &series);
+        let level = |height: f64| [[0.0, height], [self.last as f64, height]];
+        chart.line("best possible", "line ideal", level(best));
+        if quality == Quality::Mcc {
+            chart.line("random guessing", "line chance", level(0.0));
+        }
+        let caption = self.caption(match quality {
+            Quality::Mcc => "The classifier's Matthews correlation",
+            Quality::Rmse => "The regression's root mean squared error",
+            _ => "The classifier's accuracy",
+        });
+        chart.finish(measure.to_string(), &self.simulation.name, caption)
     }
 
     fn caption(&self, subject: &str) -> String {
