@@ -19,20 +19,20 @@ impl Table {
         if let Some(numbers) = &mut self.numbers {
             numbers.matrix = with_blank_row(&numbers.matrix, f32::NAN)?;
         }
-        for vectors in &mut self.vectors {
+        for vectors in self.vectors.iter_mut().chain(&mut self.embedding) {
             *vectors = with_blank_row(vectors, 0.0)?;
         }
         self.rows += 1;
         Ok(self)
     }
 
-    /// Adds the sentence embeddings of the text as vectors. `model` is a name or a folder.
+    /// Adds the sentence embeddings of the text. `model` is a name or a folder.
     pub fn with_embedding(mut self, model: &str) -> Result<Self> {
         ensure!(!self.texts.is_empty(), "an embedding needs records with text");
         let settings = toml::toml! { use = "embedding" model = model };
         let features = Spec::parse(Kind::Features, &settings.into())?.features()?;
         let view = features.build(self.clone(), self.rows)?;
-        self.vectors.push(view.matrix);
+        self.embedding = Some(view.matrix);
         Ok(self)
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::{Matrix, Table};
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// Turns a table into a matrix with a row for each record and only finite values.
@@ -11,6 +12,11 @@ pub trait Features: Send + Sync {
     /// Only the first `fitted_on` records may set ranges, vocabularies and other statistics. The
     /// rest are test records or new ones, and adding them must change no other row.
     fn build(&self, table: Table, fitted_on: usize) -> Result<View>;
+
+    /// The key of each [`Meaning::Term`] that a record has, with the record's own words for it.
+    fn terms(&self, _table: &Table, _row: usize) -> Result<Vec<(u64, String)>> {
+        Ok(Vec::new())
+    }
 }
 
 /// One way of seeing the records.
@@ -18,12 +24,42 @@ pub trait Features: Send + Sync {
 pub struct View {
     /// A row for each record.
     pub matrix: Arc<Matrix>,
-    /// What a column stands for, such as a word or a heading, if a person could read it.
-    pub column_name: Arc<dyn Fn(usize) -> Option<String> + Send + Sync>,
+    /// What a column stands for, if a person could read it.
+    pub meaning: Arc<dyn Fn(usize) -> Option<Meaning> + Send + Sync>,
+    /// The rows added after the fit that have nothing in this view's part of the table, as a
+    /// description has no numbers. Ascending.
+    pub blank_rows: Arc<[u32]>,
+}
+
+/// What a column of a view stands for. Only a record can say what it is called there.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Meaning {
+    /// The numeric column with this name, at this place in [`Table::numbers`].
+    Number(String, usize),
+    /// A level of the category with this name.
+    Level(String),
+    /// A word, a stem or a run of them, by its key in [`Features::terms`].
+    Term(u64),
+}
+
+impl View {
+    /// A view whose columns have these meanings.
+    pub fn new(
+        matrix: Arc<Matrix>,
+        meaning: impl Fn(usize) -> Option<Meaning> + Send + Sync + 'static,
+    ) -> Self {
+        Self { matrix, meaning: Arc::new(meaning), blank_rows: Arc::default() }
+    }
+}
+
+impl From<Arc<Matrix>> for View {
+    fn from(matrix: Arc<Matrix>) -> Self {
+        Self::new(matrix, |_| None)
+    }
 }
 
 impl From<Matrix> for View {
     fn from(matrix: Matrix) -> Self {
-        Self { matrix: Arc::new(matrix), column_name: Arc::new(|_| None) }
+        Arc::new(matrix).into()
     }
 }

@@ -1,7 +1,7 @@
 //! Learners, and the models that they fit.
 
-use crate::{Example, Matrix, Seed, Target};
-use anyhow::Result;
+use crate::{Example, Matrix, Seed, Target, View};
+use anyhow::{Result, bail};
 use std::any::Any;
 
 /// What a learner fits a model to.
@@ -34,6 +34,21 @@ pub trait Learner: Send + Sync {
     /// `previous`, if any, came from this learner on the same matrix and a prefix of the examples.
     /// It is there to be taken apart for a warm start: see [`reuse`].
     fn fit(&self, training: &Training, previous: Option<Box<dyn Model>>) -> Result<Box<dyn Model>>;
+
+    /// Takes the `members` that a strategy names for it, before the first fit.
+    ///
+    /// [`Model::contributions`] then numbers the columns of their views side by side.
+    fn combine(&mut self, _members: Vec<Member>) -> Result<()> {
+        bail!("it takes no `members`")
+    }
+}
+
+/// A learner with its own view of the pool, for another learner to [combine](Learner::combine).
+pub struct Member {
+    /// The learner.
+    pub learner: Box<dyn Learner>,
+    /// The rows that it learns from.
+    pub view: View,
 }
 
 /// The previous model as the type that its learner made.
@@ -110,6 +125,20 @@ pub trait Posterior {
 
     /// The rows whose bounds are highest, as far as the model knows, and cheap to compute.
     fn promising(&self) -> &[u32];
+
+    /// The belief about each row for which it is cheap to tell.
+    fn known(&self, rows: &[u32]) -> Vec<Option<Belief>> {
+        vec![None; rows.len()]
+    }
+}
+
+/// What a [`Posterior`] holds of one row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Belief {
+    /// The mean.
+    pub mean: f32,
+    /// The standard deviation.
+    pub deviation: f32,
 }
 
 /// f(x) = w · x + b.

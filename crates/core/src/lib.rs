@@ -19,6 +19,7 @@ mod labels;
 mod learner;
 mod matrix;
 mod param;
+mod parts;
 pub mod plugin;
 mod policy;
 mod pool;
@@ -38,14 +39,17 @@ mod target;
 pub use buffer::Buffer;
 pub use component::{Component, Instance, Kind, Spec};
 pub use example::Example;
-pub use features::{Features, View};
+pub use features::{Features, Meaning, View};
 pub use group::Group;
 pub use history::{Answer, Entry, Query};
 pub use key_error::{KeyError, unknown};
 pub use labels::Labels;
-pub use learner::{Fitted, Learner, Linear, Model, Posterior, Training, logistic, reuse};
+pub use learner::{
+    Belief, Fitted, Learner, Linear, Member, Model, Posterior, Training, logistic, reuse,
+};
 pub use matrix::{Matrix, Storage};
 pub use param::{Param, ParamType, ParamValue, Range};
+pub use parts::{DataKind, Part, Parts};
 pub use policy::{Policy, Round};
 pub use pool::Pool;
 pub use reward::{Outcome, Reward};
@@ -57,7 +61,7 @@ pub use session::{Action, Guess, Predictions, Reason, Session, Settings};
 pub use sparse_builder::SparseBuilder;
 pub use stopper::{Draws, Stopper, Verdict, first_passing, positives};
 pub use strategy::{Goal, Situation, Strategy};
-pub use table::{Categories, DataKind, Numbers, Strings, Table, Text, TextRole};
+pub use table::{Categories, Numbers, Strings, Table, Text, TextRole};
 pub use target::{Target, TargetKind};
 
 // A plugin depends on this crate alone, so it gets the rest of what it needs from here.

@@ -1,5 +1,6 @@
 //! The rows that a session chooses from.
 
+use crate::strategy::ViewSpec;
 use crate::{Strategy, Table, View};
 use anyhow::{Result, ensure};
 use std::sync::Arc;
@@ -8,16 +9,37 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Pool {
     views: Vec<View>,
+    /// The records' texts and categories, which reasons quote. Views work on the numbers in place.
+    pub(crate) wording: Arc<Table>,
 }
 
 impl Pool {
     /// Builds the views of `strategy`. Only the first `fitted_on` records set their statistics.
-    pub fn build(strategy: &Strategy, table: Table, fitted_on: usize) -> Result<Self> {
-        // The last view gets the table itself rather than a clone, and so can work in place.
-        let tables = std::iter::repeat_n(table, strategy.views.len());
-        let views = strategy.views.iter().zip(tables);
-        let views = views.map(|(view, table)| view.features.features()?.build(table, fitted_on));
-        Self::new(views.collect::<Result<_>>()?)
+    pub fn build(strategy: &Strategy, mut table: Table, fitted_on: usize) -> Result<Self> {
+        let wording = Arc::new(Table {
+            rows: table.rows,
+            texts: table.texts.clone(),
+            categories: table.categories.clone(),
+            ..Table::default()
+        });
+        // The last view to read some columns gets them rather than a clone, and can work in place.
+        let mut views = Vec::new();
+        for (place, spec) in strategy.views.iter().enumerate() {
+            let later = &strategy.views[place + 1..];
+            let is_apart = |other: &ViewSpec| {
+                spec.part.zip(other.part).is_some_and(|(own, other)| own != other)
+            };
+            let mut shared = (!later.iter().all(is_apart)).then(|| table.clone());
+            let source = shared.as_mut().unwrap_or(&mut table);
+            let own = match spec.part {
+                Some(part) => source.take(part),
+                None => std::mem::take(source),
+            };
+            let blank_rows = (fitted_on..own.rows).filter(|&row| own.is_blank(row));
+            let blank_rows = blank_rows.map(|row| row as u32).collect();
+            views.push(View { blank_rows, ..spec.features.features()?.build(own, fitted_on)? });
+        }
+        Ok(Self { wording, ..Self::new(views)? })
     }
 
     /// A pool from ready-made views, in the order in which the strategy lists them.
@@ -28,7 +50,7 @@ impl Pool {
             views.iter().all(|view| Some(view.matrix.rows()) == rows),
             "the views of a pool differ in their number of rows"
         );
-        Ok(Self { views })
+        Ok(Self { wording: unworded(views[0].matrix.rows()), views })
     }
 
     /// The number of rows.
@@ -43,8 +65,19 @@ impl Pool {
 
     /// A copy of some rows, numbered from 0 in the order given.
     pub fn select(&self, rows: &[u32]) -> Self {
-        let select =
-            |view: &View| View { matrix: Arc::new(view.matrix.select(rows)), ..view.clone() };
-        Self { views: self.views.iter().map(select).collect() }
+        let select = |view: &View| {
+            let blank =
+                (0..).zip(rows).filter(|(_, row)| view.blank_rows.binary_search(row).is_ok());
+            View {
+                matrix: Arc::new(view.matrix.select(rows)),
+                meaning: view.meaning.clone(),
+                blank_rows: blank.map(|(place, _)| place).collect(),
+            }
+        };
+        Self { views: self.views.iter().map(select).collect(), wording: unworded(rows.len()) }
     }
+}
+
+fn unworded(rows: usize) -> Arc<Table> {
+    Arc::new(Table { rows, ..Table::default() })
 }

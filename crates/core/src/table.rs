@@ -1,7 +1,6 @@
 //! What is known of the records before anyone labels them.
 
 use crate::Matrix;
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// The columns that may be learnt from, by kind. It holds no label and no identifier.
@@ -19,6 +18,8 @@ pub struct Table {
     pub texts: Vec<Text>,
     /// Embeddings or fingerprints. Their columns share one unit, and none is missing.
     pub vectors: Vec<Arc<Matrix>>,
+    /// The sentence embeddings of `texts`, from [`Table::with_embedding`].
+    pub embedding: Option<Arc<Matrix>>,
 }
 
 /// Numeric columns.
@@ -113,27 +114,6 @@ impl<S: AsRef<str>> FromIterator<S> for Strings {
     }
 }
 
-/// The kinds of data between which a strategy can choose.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum DataKind {
-    /// Numbers and categories.
-    Table,
-    /// Text, with or without other columns.
-    Text,
-    /// Text with vectors, such as sentence embeddings.
-    TextAndVectors,
-    /// Hundreds of columns that hold only 0 and 1.
-    Fingerprints,
-    /// Vectors of real numbers, or sparse counts in thousands of columns.
-    Vectors,
-}
-
-impl DataKind {
-    /// Hashed fingerprints are at least this long. Fewer yes-or-no columns are a table.
-    pub const FINGERPRINT_BITS: usize = 512;
-}
-
 impl Table {
     /// A table of unnamed numeric columns.
     pub fn from_matrix(matrix: Matrix) -> Self {
@@ -156,23 +136,15 @@ impl Table {
         Self { rows: records.len(), texts, ..Self::default() }
     }
 
-    /// The kind of data, from the shape of the columns alone.
-    pub fn kind(&self) -> DataKind {
-        const WIDEST_TABLE: usize = 4096;
-
-        if !self.texts.is_empty() {
-            return if self.vectors.is_empty() { DataKind::Text } else { DataKind::TextAndVectors };
-        }
+    /// Whether a record has nothing in any column: no text, no level and no number but 0.
+    pub fn is_blank(&self, row: usize) -> bool {
         let numbers = self.numbers.iter().map(|numbers| &numbers.matrix);
-        let blocks: Vec<_> = numbers.chain(&self.vectors).collect();
-        let columns: usize = blocks.iter().map(|block| block.columns()).sum();
-        let binary = || self.categories.is_empty() && blocks.iter().all(|block| block.is_binary());
-        if columns >= DataKind::FINGERPRINT_BITS && binary() {
-            DataKind::Fingerprints
-        } else if !self.vectors.is_empty() || columns > WIDEST_TABLE {
-            DataKind::Vectors
-        } else {
-            DataKind::Table
+        let mut has_value = false;
+        for matrix in numbers.chain(&self.vectors).chain(&self.embedding) {
+            matrix.row(row as u32).for_each(|_, value| has_value |= value.abs() > 0.0);
         }
+        !has_value
+            && self.texts.iter().all(|text| text.cells.get(row).is_empty())
+            && self.categories.iter().all(|column| column.codes[row] == Categories::MISSING)
     }
 }

@@ -40,7 +40,7 @@ impl Map {
         trial: &Trial,
         cells: &[Cell],
     ) -> Option<Self> {
-        let Table { numbers, categories, texts, vectors, rows } = &data.table;
+        let Table { numbers, categories, texts, vectors, rows, .. } = &data.table;
         let only_numbers = categories.is_empty() && texts.is_empty() && vectors.is_empty();
         let matrix = &numbers.as_ref().filter(|_| only_numbers)?.matrix;
         let point = |row| {

@@ -106,8 +106,8 @@ pub fn fastest_for(blocks: &[View], rows: usize) -> Layout {
 
 /// The blocks side by side. The first is widened in place if it has the layout and one owner.
 pub fn join(rows: usize, blocks: Vec<View>, layout: Layout) -> Result<View> {
-    let (mut matrices, names): (Vec<_>, Vec<_>) = (blocks.into_iter())
-        .map(|block| (block.matrix.clone(), (block.matrix.columns(), block.column_name)))
+    let (mut matrices, meanings): (Vec<_>, Vec<_>) = (blocks.into_iter())
+        .map(|block| (block.matrix.clone(), (block.matrix.columns(), block.meaning)))
         .unzip();
     let columns = matrices.iter().map(|matrix| matrix.columns()).sum();
     let fits = matrices.first().is_some_and(|first| Layout::of(first) == layout);
@@ -120,16 +120,16 @@ pub fn join(rows: usize, blocks: Vec<View>, layout: Layout) -> Result<View> {
         }
         _ => Arc::new(layout.collect(rows, columns, |row, out| cells(&matrices, row, 0, out))?),
     };
-    let column_name = move |mut column: usize| {
-        for (width, name) in &names {
+    let meaning = move |mut column: usize| {
+        for (width, meaning) in &meanings {
             match column.checked_sub(*width) {
                 Some(beyond) => column = beyond,
-                None => return name(column),
+                None => return meaning(column),
             }
         }
         None
     };
-    Ok(View { matrix, column_name: Arc::new(column_name) })
+    Ok(View::new(matrix, meaning))
 }
 
 /// Appends the non-zero cells of a row of `blocks`, whose first column is numbered `offset`.

@@ -8,9 +8,9 @@ mod testing;
 mod text;
 mod tfidf;
 
-use rarefind_core::{Kind, Result, Spec, Table, View, toml};
+use rarefind_core::{Features, Kind, Result, Spec, toml};
 
-/// The view of another component, for one that builds on it.
-fn build(settings: toml::Table, table: Table, fitted_on: usize) -> Result<View> {
-    Spec::parse(Kind::Features, &settings.into())?.features()?.build(table, fitted_on)
+/// Another component, for one that builds on it.
+fn component(settings: toml::Table) -> Result<Box<dyn Features>> {
+    Spec::parse(Kind::Features, &settings.into())?.features()
 }

@@ -15,6 +15,9 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+/// Counts the changes to this layout, and to the values that any features give.
+pub(crate) const FORMAT: u32 = 2;
+
 #[derive(Serialize, Deserialize)]
 struct Index {
     key: String,
@@ -29,8 +32,9 @@ struct Layout {
     rows: usize,
     columns: usize,
     values: Values,
-    /// The names of the columns run together, and where each starts and the last ends.
-    names: (Span, Span),
+    /// The meanings of the columns as JSON, run together, and where each starts and the last ends.
+    meanings: (Span, Span),
+    blank_rows: Vec<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,7 +57,8 @@ pub(crate) fn read(path: &Path, key: &str) -> Result<Pool> {
     Pool::new(index.views.into_iter().map(|layout| view(&map, layout)).collect::<Result<_>>()?)
 }
 
-fn view(map: &Arc<Mmap>, Layout { rows, columns, values, names }: Layout) -> Result<View> {
+fn view(map: &Arc<Mmap>, layout: Layout) -> Result<View> {
+    let Layout { rows, columns, values, meanings, blank_rows } = layout;
     let storage = match values {
         Values::Dense(values) => Storage::Dense(array(map, values)?),
         Values::Bits(words) => Storage::Bits(array(map, words)?),
@@ -63,13 +68,13 @@ fn view(map: &Arc<Mmap>, Layout { rows, columns, values, names }: Layout) -> Res
             values: array(map, values)?,
         },
     };
-    let (text, starts) = (array::<u8>(map, names.0)?, array::<usize>(map, names.1)?);
-    let column_name = move |column: usize| {
-        let name = text.get(*starts.get(column)?..*starts.get(column + 1)?)?;
-        String::from_utf8(name.to_vec()).ok().filter(|name| !name.is_empty())
+    let (text, starts) = (array::<u8>(map, meanings.0)?, array::<usize>(map, meanings.1)?);
+    let meaning = move |column: usize| {
+        let json = text.get(*starts.get(column)?..*starts.get(column + 1)?)?;
+        serde_json::from_slice(json).ok()
     };
     let matrix = Arc::new(Matrix::new(rows, columns, storage)?);
-    Ok(View { matrix, column_name: Arc::new(column_name) })
+    Ok(View { matrix, meaning: Arc::new(meaning), blank_rows: blank_rows.into() })
 }
 
 fn array<T: Pod>(map: &Arc<Mmap>, span: Span) -> Result<Buffer<T>> {
@@ -98,7 +103,7 @@ struct Writer {
 }
 
 impl Writer {
-    fn view(&mut self, View { matrix, column_name }: &View) -> Result<Layout> {
+    fn view(&mut self, View { matrix, meaning, blank_rows }: &View) -> Result<Layout> {
         let values = match matrix.storage() {
             Storage::Dense(values) => Values::Dense(self.array(values)?),
             Storage::Bits(words) => Values::Bits(self.array(words)?),
@@ -106,13 +111,21 @@ impl Writer {
                 Values::Sparse(self.array(starts)?, self.array(columns)?, self.array(values)?)
             }
         };
-        let (mut text, mut starts) = (String::new(), vec![0]);
+        let (mut text, mut starts) = (Vec::new(), vec![0]);
         for column in 0..matrix.columns() {
-            text.extend(column_name(column));
+            if let Some(meaning) = meaning(column) {
+                serde_json::to_writer(&mut text, &meaning)?;
+            }
             starts.push(text.len());
         }
-        let names = (self.array(text.as_bytes())?, self.array(&starts)?);
-        Ok(Layout { rows: matrix.rows(), columns: matrix.columns(), values, names })
+        let meanings = (self.array(&text)?, self.array(&starts)?);
+        Ok(Layout {
+            rows: matrix.rows(),
+            columns: matrix.columns(),
+            values,
+            meanings,
+            blank_rows: blank_rows.to_vec(),
+        })
     }
 
     fn array<T: Pod>(&mut self, values: &[T]) -> Result<Span> {

@@ -193,7 +193,7 @@ impl Settings {
             None if name.is_some() || is_outdated && builtin.is_ok() => builtin?,
             None => self.strategy_toml.parse()?,
         };
-        let data = if self.embed.is_empty() { table.kind() } else { DataKind::TextAndVectors };
+        let data = if self.embed.is_empty() { table.kind() } else { table.kind().with_embedding() };
         let mut keys = strategy::expand(
             chosen,
             Situation { goal: self.goal, data, target: TargetKind::Binary },

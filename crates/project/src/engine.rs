@@ -2,6 +2,7 @@
 
 use crate::event::{Cause, Event, Picked};
 use crate::state::{Offer, State};
+use crate::store::Store;
 use crate::{Choice, Project, Reason, Settings, cache};
 use anyhow::{Context, Result};
 use rarefind_core::{Answer, Entry, Pool, Query, Session, Strategy, Table, Target};
@@ -83,7 +84,7 @@ fn key(state: &State) -> Result<String> {
     let views = state.settings.parsed_strategy()?.views;
     let machine = (usize::BITS, cfg!(target_endian = "little"));
     let (version, records) = (env!("CARGO_PKG_VERSION"), &state.import()?.identity);
-    Ok(format!("{:?}", (version, machine, records, describe, embed, views)))
+    Ok(format!("{:?}", (version, cache::FORMAT, machine, records, describe, embed, views)))
 }
 
 /// The features of a table whose first `own` records are the project's. A description comes last.
@@ -181,16 +182,26 @@ impl Follower {
     }
 
     /// The strategy's next rows, with what it knows of each.
-    pub fn pick(&mut self, strategy: &str, count: usize) -> Result<Vec<(u32, Cause)>> {
+    pub fn pick(
+        &mut self,
+        state: &State,
+        store: &Store,
+        count: usize,
+    ) -> Result<Vec<(u32, Cause)>> {
         let queries = self.session.ask(count)?;
-        let describe = |Query { row, arm, arm_probability, score, prediction }| {
+        if queries.is_empty() {
+            return Ok(Vec::new());
+        }
+        let rows: Vec<u32> = queries.iter().map(|query| query.row).collect();
+        let table = store.select(&state.import()?.schema, &rows)?.dataset()?.table;
+        let describe = |(place, Query { row, arm, arm_probability, score, prediction })| {
             let reasons = match prediction {
-                Some(_) => self.session.explain(row, REASONS)?,
+                Some(_) => self.session.explain_record(row, &table, place, REASONS)?,
                 None => Vec::new(),
             };
             let reasons = reasons.into_iter().filter(|reason| reason.weight.is_finite());
             let picked = Picked {
-                strategy: strategy.to_owned(),
+                strategy: state.settings.strategy.clone(),
                 arm,
                 arm_name: self.session.strategy().arms[arm].name.clone(),
                 arm_probability,
@@ -201,7 +212,7 @@ impl Follower {
             };
             Ok((row, Cause::Strategy(picked)))
         };
-        queries.into_iter().map(describe).collect()
+        queries.into_iter().enumerate().map(describe).collect()
     }
 }
 

@@ -126,7 +126,7 @@ impl Change<'_> {
         }
         let Some(engine) = self.engine else { return Ok(Vec::new()) };
         let follower = engine.follow(state)?;
-        let picked = follower.pick(&state.settings.strategy, count)?;
+        let picked = follower.pick(state, self.store, count)?;
         std::mem::take(&mut follower.unlogged).into_iter().try_for_each(|event| self.log(event))?;
         Ok(picked)
     }

@@ -111,12 +111,13 @@ impl Table {
             categories: categories.collect::<PyResult<_>>()?,
             texts: texts.collect::<PyResult<_>>()?,
             vectors: vectors.iter().map(|matrix| matrix.0.clone()).collect(),
+            embedding: None,
         }))
     }
 
     /// Every column that is learnt from, in plain values, for a pickle.
     fn columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let rarefind_core::Table { rows, numbers, categories, texts, vectors } = &self.table;
+        let rarefind_core::Table { rows, numbers, categories, texts, vectors, .. } = &self.table;
         let numbers = numbers.as_ref().map(|one| (&one.names[..], Matrix(one.matrix.clone())));
         let categories =
             categories.iter().map(|one| (&one.name, &one.levels[..], bytes(py, &one.codes)));

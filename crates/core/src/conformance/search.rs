@@ -94,7 +94,12 @@ fn strategy_around(spec: &Spec) -> Strategy {
     let scorer = part(Kind::Scorer, || Instance::Scorer(Box::new(Highest)));
     // A scorer may compare models, and so gets two.
     let models = 0..if tested == Kind::Scorer { 2 } else { 1 };
-    let model = |at: usize| ModelSpec { name: at.to_string(), learner: learner.clone(), view: 0 };
+    let model = |at: usize| ModelSpec {
+        name: at.to_string(),
+        learner: learner.clone(),
+        view: 0,
+        members: Vec::new(),
+    };
     let arm = |name: &str| ArmSpec {
         name: name.to_owned(),
         scorer: scorer.clone(),
@@ -102,7 +107,7 @@ fn strategy_around(spec: &Spec) -> Strategy {
     };
     Strategy {
         // The pools are ready-made, so this view is never built.
-        views: vec![ViewSpec { name: MAIN.to_owned(), features: spec.clone() }],
+        views: vec![ViewSpec { name: MAIN.to_owned(), features: spec.clone(), part: None }],
         models: models.clone().map(model).collect(),
         arms: vec![arm("first"), arm("second")],
         policy: Some(part(Kind::Policy, || Instance::Policy(Box::new(Uniform)))),

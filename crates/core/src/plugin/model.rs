@@ -5,7 +5,8 @@ use super::matrix::MatrixRef;
 use super::object::{Interface, Object};
 use super::wire::{Maybe, Sink, Slice, SliceMut};
 use crate::{
-    Example, Fitted, Learner, Linear, Matrix, Model, Posterior, Seed, Target, Training, reuse,
+    Belief, Example, Fitted, Learner, Linear, Matrix, Member, Model, Posterior, Seed, Target,
+    Training, reuse,
 };
 use anyhow::{Context, Result};
 
@@ -22,6 +23,10 @@ pub(super) struct Fit<'a> {
 
 #[warn(clippy::missing_trait_methods)]
 impl Learner for Object<dyn Learner> {
+    fn combine(&mut self, _members: Vec<Member>) -> Result<()> {
+        anyhow::bail!("a learner from a plugin library takes no `members`")
+    }
+
     fn fit(&self, training: &Training, previous: Option<Box<dyn Model>>) -> Result<Box<dyn Model>> {
         let mut fitted = Maybe::None;
         self.attempt(Fit {
@@ -120,6 +125,11 @@ impl Model for Object<dyn Model> {
 
 #[warn(clippy::missing_trait_methods)]
 impl Posterior for Object<dyn Model> {
+    /// As a member of a mixture, a plugin's model counts by its mean alone.
+    fn known(&self, rows: &[u32]) -> Vec<Option<Belief>> {
+        vec![None; rows.len()]
+    }
+
     fn bounds(&self, matrix: &Matrix, rows: &[u32], deviations: f32, out: &mut [f32]) {
         let matrix = MatrixRef::send(matrix, self.side);
         self.call(ModelCall::Bounds(matrix, rows.into(), deviations, out.into()));

@@ -24,7 +24,7 @@ impl Models {
         let slots = strategy.models.iter().map(|spec| {
             Ok(Slot {
                 learner_name: spec.learner.name(),
-                learner: spec.learner.learner_of(settings.target)?,
+                learner: spec.build(pool, settings.target)?,
                 matrix: pool.views()[spec.view].matrix.clone(),
                 seed: spec.seed(Seed(settings.seed)),
                 target: settings.target,

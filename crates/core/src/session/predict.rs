@@ -1,21 +1,14 @@
 //! What a session's models say of any row.
 
+mod reasons;
+
+pub use reasons::Reason;
+
 use super::ledger::no_such_row;
 use super::{Action, Session};
 use crate::{BLOCK, Fitted};
 use anyhow::{Result, bail};
 use rayon::prelude::*;
-use serde::Serialize;
-use std::collections::BTreeMap;
-
-/// A word or column that counts for or against a record.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Reason {
-    /// The word or the column's name.
-    pub name: String,
-    /// What it adds to the decision value.
-    pub weight: f32,
-}
 
 /// What a strategy's models say of some rows.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -76,27 +69,6 @@ impl Session {
     /// [`Session::probabilities`] of the first `out.len()` rows.
     pub fn fill_probabilities(&mut self, out: &mut [f32]) -> Result<()> {
         self.of_first_rows(out, PROBABILITY)
-    }
-
-    /// The `count` words or columns that weigh most for or against a row, heaviest first.
-    pub fn explain(&mut self, row: u32, count: usize) -> Result<Vec<Reason>> {
-        self.prepare_for(&[row])?;
-        let mut totals = BTreeMap::new();
-        for (place, spec) in self.strategy.models.iter().enumerate() {
-            let Fitted { model, matrix, .. } = self.models.fitted(place);
-            for (column, weight) in model.contributions(matrix, row) {
-                if let Some(name) = (self.pool.views()[spec.view].column_name)(column) {
-                    *totals.entry(name).or_insert(0.0) +=
-                        weight / self.strategy.models.len() as f32;
-                }
-            }
-        }
-        totals.retain(|_, weight| *weight != 0.0);
-        let mut reasons: Vec<_> =
-            totals.into_iter().map(|(name, weight)| Reason { name, weight }).collect();
-        reasons.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
-        reasons.truncate(count);
-        Ok(reasons)
     }
 
     fn prepare_for(&mut self, rows: &[u32]) -> Result<()> {

@@ -1,7 +1,7 @@
 //! What a strategy inherits, and what overrides it.
 
 use super::{Goal, Situation};
-use crate::{DataKind, KeyError, TargetKind, registry, unknown};
+use crate::{DataKind, KeyError, Part, TargetKind, registry, unknown};
 use serde::Deserialize;
 use toml::{Table, Value};
 
@@ -18,6 +18,8 @@ struct Case {
     goal: Option<Goal>,
     data: Option<Vec<DataKind>>,
     target: Option<TargetKind>,
+    /// Whether the data has several parts.
+    mixed: Option<bool>,
     base: String,
 }
 
@@ -44,6 +46,9 @@ pub fn expand(mut table: Table, situation: Situation) -> Result<Table, KeyError>
         _ => return Err(KeyError::new("must name one strategy, without `cases`").under("base")),
     };
     let mut expanded = base.map_or(Ok(Table::new()), |base| expand(base, situation))?;
+    if let Some(name) = table.remove("each-part") {
+        add_parts(&mut expanded, &name, situation).map_err(|fault| fault.under("each-part"))?;
+    }
     // An inherited `scorer` gives way to new `arms`, and the other way round.
     if table.contains_key("scorer") || table.contains_key("arms") {
         expanded.remove(if table.contains_key("arms") { "scorer" } else { "arms" });
@@ -55,12 +60,41 @@ pub fn expand(mut table: Table, situation: Situation) -> Result<Table, KeyError>
     Ok(expanded)
 }
 
+/// Gives each part of the data the features and the learner that the built-in strategy `name` has
+/// for that part alone, and makes those models the members of the main one.
+fn add_parts(table: &mut Table, name: &Value, situation: Situation) -> Result<(), KeyError> {
+    let name = name.as_str().ok_or_else(|| KeyError::new("must name one strategy"))?;
+    let mut parts: Vec<_> = situation.data.parts().map(|(part, kind)| (Some(part), kind)).collect();
+    if parts.is_empty() {
+        parts.push((None, situation.data));
+    }
+    let mut members = Vec::new();
+    for (part, data) in parts {
+        let alone = expand(builtin(name)?, Situation { data, ..situation })?;
+        if alone.contains_key("views") || alone.contains_key("models") {
+            return Err(KeyError::new(format!("`{name}` has several views or models")));
+        }
+        let own = part.map_or("all", Part::word);
+        for (section, key) in [("views", "features"), ("models", "learner")] {
+            let component = alone.get(key).cloned().unwrap_or(Table::new().into());
+            set(table, &format!("{section}.{own}"), component)?;
+        }
+        if part.is_some() {
+            set(table, &format!("views.{own}.part"), own.into())?;
+        }
+        set(table, &format!("models.{own}.view"), own.into())?;
+        members.push(own);
+    }
+    set(table, "learner.members", members.into())
+}
+
 fn first_match(cases: Value, situation: Situation) -> Result<Table, KeyError> {
     let cases: Vec<Case> = cases.try_into().map_err(KeyError::new)?;
     let found = cases.iter().find(|case| {
         case.goal.is_none_or(|goal| goal == situation.goal)
             && case.target.is_none_or(|target| target == situation.target)
-            && case.data.as_ref().is_none_or(|kinds| kinds.contains(&situation.data))
+            && case.data.as_ref().is_none_or(|kinds| kinds.contains(&situation.data.as_one()))
+            && case.mixed.is_none_or(|mixed| mixed == matches!(situation.data, DataKind::Mixed(_)))
     });
     builtin(
         &found.ok_or_else(|| KeyError::new("none is for this goal, target and kind of data"))?.base,
@@ -79,7 +113,7 @@ fn overlay(old: &mut Value, new: Value) {
     match (old, new) {
         (Value::Table(old), Value::Table(new)) => {
             if old.get("use").zip(new.get("use")).is_some_and(|(old, new)| old != new) {
-                old.retain(|key, _| ["view", "models"].contains(&key));
+                old.retain(|key, _| ["view", "models", "part"].contains(&key));
             }
             for (key, value) in new {
                 overlay(old.entry(key).or_insert(Table::new().into()), value);

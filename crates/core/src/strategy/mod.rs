@@ -9,7 +9,11 @@ mod targets;
 
 pub use expand::{builtin, expand, parse_setting, set};
 
-use crate::{DataKind, KeyError, Seed, Spec, TargetKind};
+use crate::classes::OneAgainstRest;
+use crate::{
+    DataKind, KeyError, Learner, Meaning, Member, Part, Pool, Seed, Spec, Target, TargetKind,
+};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
@@ -78,6 +82,8 @@ pub struct ViewSpec {
     pub name: String,
     /// What builds it.
     pub features: Spec,
+    /// The only part of the table that it reads, if not all of it.
+    pub part: Option<Part>,
 }
 
 /// A named model.
@@ -89,9 +95,43 @@ pub struct ModelSpec {
     pub learner: Spec,
     /// Its place in [`Strategy::views`].
     pub view: usize,
+    /// The models that its learner [combines](Learner::combine). They have none of their own.
+    pub members: Vec<ModelSpec>,
 }
 
 impl ModelSpec {
+    /// A fresh learner, which holds any members with their views of `pool`.
+    pub fn build(&self, pool: &Pool, target: Target) -> Result<Box<dyn Learner>> {
+        if self.members.is_empty() {
+            return self.learner.learner_of(target);
+        }
+        self.learner.check_target(target.kind())?;
+        let is_declared = self.learner.component.targets.contains(&target.kind());
+        let mut members = Vec::new();
+        for member in &self.members {
+            let learner = member.build(pool, if is_declared { target } else { Target::Binary })?;
+            members.push(Member { learner, view: pool.views()[member.view].clone() });
+        }
+        let mut learner = self.learner.learner()?;
+        learner
+            .combine(members)
+            .with_context(|| format!("the learner `{}`", self.learner.name()))?;
+        Ok(if is_declared { learner } else { Box::new(OneAgainstRest(learner)) })
+    }
+
+    /// What a column of its model's [contributions](crate::Model::contributions) stands for.
+    pub(crate) fn meaning(&self, pool: &Pool, mut column: usize) -> Option<Meaning> {
+        let alone = std::slice::from_ref(self);
+        for model in if self.members.is_empty() { alone } else { &self.members } {
+            let view = &pool.views()[model.view];
+            match column.checked_sub(view.matrix.columns()) {
+                Some(beyond) => column = beyond,
+                None => return (view.meaning)(column),
+            }
+        }
+        None
+    }
+
     /// What its learner is given as [`Training::seed`](crate::Training::seed), in a session with
     /// this seed.
     pub fn seed(&self, session: Seed) -> Seed {
@@ -123,15 +163,23 @@ impl Strategy {
 
     /// The form that [`Strategy::parse`] reads, with every default written out.
     pub fn to_table(&self) -> Table {
-        fn with<const N: usize>(spec: &Spec, keys: [(&str, Value); N]) -> Value {
+        fn with<'a>(spec: &Spec, keys: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
             let mut table = spec.to_table();
-            table.extend(keys.map(|(key, value)| (key.to_owned(), value)));
+            table.extend(keys.into_iter().map(|(key, value)| (key.to_owned(), value)));
             table.into()
         }
-        let views = self.views.iter().map(|view| (view.name.clone(), with(&view.features, [])));
-        let models = self.models.iter().map(|model| {
-            let view = self.views[model.view].name.as_str();
-            (model.name.clone(), with(&model.learner, [("view", view.into())]))
+        let views = self.views.iter().map(|view| {
+            let part = view.part.map(|part| ("part", part.word().into()));
+            (view.name.clone(), with(&view.features, part))
+        });
+        let members = self.models.iter().flat_map(|model| &model.members);
+        let models = self.models.iter().chain(members).map(|model| {
+            let mut keys = vec![("view", self.views[model.view].name.as_str().into())];
+            if !model.members.is_empty() {
+                let names: Vec<&str> = model.members.iter().map(|member| &*member.name).collect();
+                keys.push(("members", names.into()));
+            }
+            (model.name.clone(), with(&model.learner, keys))
         });
         let arms = self.arms.iter().map(|arm| {
             let models: Vec<&str> = arm.models.iter().map(|&at| &*self.models[at].name).collect();

@@ -5,10 +5,11 @@ use super::{ArmSpec, MAIN, ModelSpec, Strategy, ViewSpec};
 use crate::{KeyError, Kind, Spec, unknown};
 use toml::{Table, Value};
 
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
     "description",
     "base",
     "cases",
+    "each-part",
     "features",
     "learner",
     "scorer",
@@ -122,8 +123,11 @@ impl Strategy {
         ];
         for (key, what, used) in main_is_used {
             if table.contains_key(key) && !used {
-                let message =
+                let mut message =
                     format!("has no effect: this strategy names each {what} under `{what}s`");
+                if let Some(view) = strategy.views.last().filter(|view| view.part.is_some()) {
+                    message += &format!(", such as `{what}s.{}`", view.name);
+                }
                 return Err(KeyError::new(message).under(key));
             }
         }
@@ -138,8 +142,9 @@ impl Strategy {
             return Err(arm.locate(KeyError::new("must name a model").under("models")));
         }
         let scorer = arm.spec(Kind::Scorer)?;
-        let places =
-            model_names.iter().map(|name| self.add_model(name, models.get(name, &arm)?, views));
+        let places = model_names
+            .iter()
+            .map(|name| self.add_model(name, models.get(name, &arm)?, models, views));
         let models = places.collect::<Result<_, _>>()?;
         let mut name = name.unwrap_or_else(|| scorer.name().to_owned());
         while self.arms.iter().any(|other| other.name == name) {
@@ -153,21 +158,43 @@ impl Strategy {
         &mut self,
         name: &str,
         mut model: Written,
+        models: &Named,
         views: &Named,
     ) -> Result<usize, KeyError> {
         if let Some(place) = self.models.iter().position(|known| known.name == name) {
             return Ok(place);
         }
-        let view_name: String = model.take("view")?.unwrap_or(MAIN.to_owned());
+        let mut members = Vec::new();
+        for name in model.take::<Vec<String>>("members")?.unwrap_or_default() {
+            members.push(self.read_model(&name, models.get(&name, &model)?, MAIN, views)?);
+        }
+        // A scorer compares rows in its model's view, which needs no features of its own for that.
+        let first_view = members.first().map_or(MAIN, |first| &self.views[first.view].name);
+        let first_view = first_view.to_owned();
+        let spec = self.read_model(name, model, &first_view, views)?;
+        self.models.push(ModelSpec { members, ..spec });
+        Ok(self.models.len() - 1)
+    }
+
+    /// A model without its members. Its view is added to the strategy's.
+    fn read_model(
+        &mut self,
+        name: &str,
+        mut model: Written,
+        default_view: &str,
+        views: &Named,
+    ) -> Result<ModelSpec, KeyError> {
+        let view_name: String = model.take("view")?.unwrap_or(default_view.to_owned());
         let learner = model.spec(Kind::Learner)?;
         let known = self.views.iter().position(|known| known.name == view_name);
         if known.is_none() {
-            let features = views.get(&view_name, &model)?.spec(Kind::Features)?;
-            self.views.push(ViewSpec { name: view_name, features });
+            let mut written = views.get(&view_name, &model)?;
+            let part = written.take("part")?;
+            let features = written.spec(Kind::Features)?;
+            self.views.push(ViewSpec { name: view_name, features, part });
         }
         let view = known.unwrap_or(self.views.len() - 1);
-        self.models.push(ModelSpec { name: name.to_owned(), learner, view });
-        Ok(self.models.len() - 1)
+        Ok(ModelSpec { name: name.to_owned(), learner, view, members: Vec::new() })
     }
 
     fn check_bandit(&self) -> Result<(), KeyError> {

@@ -56,8 +56,9 @@ fn step_into<'a>(place: &'a mut Value, key: &str) -> &'a mut Value {
 }
 
 fn find_axes(value: &Value, path: &mut Vec<String>, axes: &mut Vec<Axis>) {
-    // A strategy's `arms`, and an arm's `models`, are lists in their own right.
-    let is_parameter = path.len() > 1 && path.last().is_some_and(|key| key != "models");
+    // A strategy's `arms`, an arm's `models` and a model's `members` are lists in their own right.
+    let is_parameter =
+        path.len() > 1 && path.last().is_some_and(|key| key != "models" && key != "members");
     let inner: Vec<(String, &Value)> = match value {
         Value::Array(values) if is_parameter => {
             return axes.push(Axis { path: path.clone(), values: values.clone() });

@@ -8,9 +8,8 @@ mod tests;
 use crate::layout::{self, Layout};
 use anyhow::Result;
 use rarefind_core::toml::toml;
-use rarefind_core::{Features, Table, View, component};
+use rarefind_core::{Features, Meaning, Numbers, Table, View, component};
 use scale::Scale;
-use std::sync::Arc;
 
 component! {
     /// Every column side by side: text as TF-IDF, numbers scaled, categories one-hot, and vectors.
@@ -34,14 +33,14 @@ component! {
 
 impl Features for Columns {
     fn build(&self, table: Table, fitted_on: usize) -> Result<View> {
-        let Table { rows, numbers, categories, texts, vectors } = table;
+        let Table { rows, numbers, categories, texts, vectors, embedding } = table;
         let mut blocks = Vec::new();
         if !texts.is_empty() {
             let text = Table { rows, texts, ..Table::default() };
-            blocks.push(crate::build(toml! { use = "tfidf" }, text, fitted_on)?);
+            blocks.push(words()?.build(text, fitted_on)?);
         }
         if let Some(numbers) = numbers {
-            blocks.push(scale::scaled(numbers, fitted_on, self.scale, self.keep_binary)?);
+            blocks.push(scale::scaled(named(numbers), fitted_on, self.scale, self.keep_binary)?);
         }
         if !categories.is_empty() {
             let levels = one_hot::one_hot(&categories, rows, fitted_on)?;
@@ -49,8 +48,7 @@ impl Features for Columns {
             blocks.push(scale::scaled(levels, fitted_on, self.scale, keep_binary)?);
         }
         drop(categories);
-        let unnamed = |matrix| View { matrix, column_name: Arc::new(|_| None) };
-        blocks.extend(vectors.into_iter().map(unnamed));
+        blocks.extend(vectors.into_iter().chain(embedding).map(View::from));
         blocks.retain(|block| block.matrix.columns() > 0);
 
         let layout = match self.bits && blocks.iter().all(|block| block.matrix.is_binary()) {
@@ -59,4 +57,19 @@ impl Features for Columns {
         };
         layout::join(rows, blocks, layout)
     }
+
+    fn terms(&self, table: &Table, row: usize) -> Result<Vec<(u64, String)>> {
+        words()?.terms(table, row)
+    }
+}
+
+fn words() -> Result<Box<dyn Features>> {
+    crate::component(toml! { use = "tfidf" })
+}
+
+fn named(Numbers { names, matrix }: Numbers) -> View {
+    View::new(matrix, move |column| {
+        let name = names.get(column).cloned().unwrap_or_else(|| format!("column {}", column + 1));
+        Some(Meaning::Number(name, column))
+    })
 }

@@ -2,19 +2,19 @@
 
 use crate::layout::Layout;
 use anyhow::Result;
-use rarefind_core::{Categories, Numbers};
+use rarefind_core::{Categories, Meaning, View};
 use std::sync::Arc;
 
 /// The levels of the first `fitted_on` records, in the order of their first use. An empty cell, or
 /// a level that only later records have, sets no column.
-pub fn one_hot(categories: &[Categories], rows: usize, fitted_on: usize) -> Result<Numbers> {
+pub fn one_hot(categories: &[Categories], rows: usize, fitted_on: usize) -> Result<View> {
     let mut names = Vec::new();
     let mut places_of = |category: &Categories| {
         let mut places = vec![None; category.levels.len()];
         for &code in &category.codes[..fitted_on] {
             if let Some(place @ None) = places.get_mut(code as usize) {
                 *place = Some(names.len());
-                names.push(format!("{} = {}", category.name, category.levels[code as usize]));
+                names.push(category.name.clone());
             }
         }
         places
@@ -27,5 +27,5 @@ pub fn one_hot(categories: &[Categories], rows: usize, fitted_on: usize) -> Resu
             }
         }
     })?;
-    Ok(Numbers { names: names.into(), matrix: Arc::new(matrix) })
+    Ok(View::new(Arc::new(matrix), move |column| names.get(column).cloned().map(Meaning::Level)))
 }

@@ -4,7 +4,7 @@ use super::ranks::NormalScores;
 use super::summary::{Summary, summarise};
 use crate::layout::{self, Layout};
 use anyhow::Result;
-use rarefind_core::{Matrix, Numbers, Storage, View, choice};
+use rarefind_core::{Matrix, Storage, View, choice};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -122,8 +122,8 @@ impl Map {
 }
 
 /// The numbers, scaled by their first `fitted_on` rows and with no cell missing.
-pub fn scaled(numbers: Numbers, fitted_on: usize, scale: Scale, keep_binary: bool) -> Result<View> {
-    let Numbers { names, mut matrix } = numbers;
+pub fn scaled(numbers: View, fitted_on: usize, scale: Scale, keep_binary: bool) -> Result<View> {
+    let View { mut matrix, meaning, .. } = numbers;
     let is_dense = matches!(matrix.storage(), Storage::Dense(_));
     let scale = match scale {
         Scale::Auto if !is_dense && matrix.columns() > WIDEST_INSPECTED => Scale::None,
@@ -144,11 +144,10 @@ pub fn scaled(numbers: Numbers, fitted_on: usize, scale: Scale, keep_binary: boo
         }
         kept = drops.then_some(columns);
     }
-    let column_name = move |column: usize| {
-        let column = kept.as_ref().map_or(Some(column), |kept| kept.get(column).copied())?;
-        Some(names.get(column).cloned().unwrap_or_else(|| format!("column {}", column + 1)))
-    };
-    Ok(View { matrix, column_name: Arc::new(column_name) })
+    Ok(View::new(matrix, move |column| match &kept {
+        Some(kept) => meaning(*kept.get(column)?),
+        None => meaning(column),
+    }))
 }
 
 fn is_finite(matrix: &Matrix) -> bool {

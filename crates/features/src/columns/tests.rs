@@ -1,7 +1,7 @@
 use crate::layout::Layout;
-use crate::testing::{assert_near, build, rows_of};
+use crate::testing::{assert_near, build, column_names, rows_of};
 use rarefind_core::rand::RngExt;
-use rarefind_core::{Categories, Matrix, Seed, Storage, Table, View};
+use rarefind_core::{Categories, Matrix, Meaning, Seed, Storage, Table, View};
 use std::sync::Arc;
 
 fn columns(settings: &str, table: Table, fitted_on: usize) -> View {
@@ -73,7 +73,7 @@ fn normal_drops_constant_columns_and_keeps_the_names() {
     let table = Table::from_matrix(Matrix::dense(2, 3, vec![5.0, 1.0, f32::NAN, 5.0, 2.0, 1.0]));
     let view = columns("scale = 'normal'", table, 2);
     assert_near(&rows_of(&view.matrix).concat(), &[-0.67449, 0.67449], 1e-5);
-    assert_eq!((view.column_name)(0).unwrap(), "column 2");
+    assert_eq!((view.meaning)(0), Some(Meaning::Number("column 2".to_owned(), 1)));
     assert_eq!(one_column("scale = 'normal'", &[3.0, 3.0, 4.0], 2), [0.0; 3]);
 }
 
@@ -135,8 +135,8 @@ fn joins_numbers_categories_and_vectors() {
     let expected =
         [[-1.0, 1.0, 0.0, 7.0], [1.0, 0.0, 0.0, 8.0], [0.0, 0.0, 1.0, 9.0], [0.0, 0.0, 0.0, 6.0]];
     assert_eq!(rows_of(&view.matrix), expected);
-    assert_eq!((view.column_name)(2).unwrap(), "site = north");
-    assert_eq!((view.column_name)(3), None);
+    assert_eq!((view.meaning)(2), Some(Meaning::Level("site".to_owned())));
+    assert_eq!((view.meaning)(3), None);
 }
 
 #[test]
@@ -155,11 +155,12 @@ fn puts_numbers_after_the_words_of_a_text() {
     let mut table = Table::from_abstracts(&records);
     table.numbers =
         Table::from_matrix(Matrix::dense(100, 1, [3.0, 4.0, 5.0, 4.0].repeat(25))).numbers;
+    let names = column_names("columns", "", &table);
     let view = columns("", table, 100);
     assert_eq!(Layout::of(&view.matrix), Layout::Sparse);
     for (row, number) in (0..100).zip([Some(-1.0), None, Some(1.0), None].repeat(25)) {
         let mut cells = Vec::new();
-        view.matrix.row(row).for_each(|at, x| cells.push(((view.column_name)(at).unwrap(), x)));
+        view.matrix.row(row).for_each(|at, x| cells.push((names[at].clone().unwrap(), x)));
         let mut expected = vec![(format!("w{}", row / 2), 1.0)];
         expected.extend(number.map(|number| ("column 1".to_owned(), number)));
         assert_eq!(cells, expected);

@@ -15,7 +15,7 @@ const FEWEST_PAIR_RECORDS: u32 = 5;
 const SHORTEST_ROW: f32 = 0.25;
 
 component! {
-    /// Records as `auto` sees them: stems and their pairs, topics, and any numbers and categories.
+    /// Text as `auto` sees it: stems and their pairs, topics, and any numbers and categories.
     ///
     /// The stems are weighted as by `tfidf`. The topics are 31 leading directions of those rows
     /// (latent semantic analysis), through which a label informs records that use other words.
@@ -40,16 +40,9 @@ component! {
 
 impl Features for Text {
     fn build(&self, table: Table, fitted_on: usize) -> Result<View> {
-        let Self { stem, title_bonus, damping, .. } = *self;
-        let Table { rows, numbers, categories, texts, vectors } = table;
-        let (stem, pairs) = (stem as u32, self.pairs as u32);
-        let (words, max_grams) = if pairs == 0 { (1, 10) } else { (2, pairs.max(10)) };
-        let settings = toml! {
-            use = "tfidf" stem = stem title-bonus = title_bonus damping = damping remainder = false
-            words = words max-grams = max_grams min-gram-records = FEWEST_PAIR_RECORDS
-        };
-        let text = Table { rows, texts, ..Table::default() };
-        let stems = crate::build(settings, text, fitted_on)?;
+        let Table { rows, numbers, categories, texts, mut vectors, embedding } = table;
+        vectors.extend(embedding);
+        let stems = self.stems()?.build(Table { rows, texts, ..Table::default() }, fitted_on)?;
         let (norms, mut blocks) = (stems.matrix.squared_norms(), Vec::<View>::new());
         if self.topics > 0.0 {
             let length = |row: usize| self.topics as f32 * norms[row];
@@ -67,14 +60,29 @@ impl Features for Text {
         }
         layout::join(rows, blocks, Layout::Sparse)
     }
+
+    fn terms(&self, table: &Table, row: usize) -> Result<Vec<(u64, String)>> {
+        self.stems()?.terms(table, row)
+    }
 }
 
 impl Text {
+    fn stems(&self) -> Result<Box<dyn Features>> {
+        let Self { title_bonus, damping, .. } = *self;
+        let (stem, pairs) = (self.stem as u32, self.pairs as u32);
+        let (words, max_grams) = if pairs == 0 { (1, 10) } else { (2, pairs.max(10)) };
+        crate::component(toml! {
+            use = "tfidf" stem = stem title-bonus = title_bonus damping = damping remainder = false
+            words = words max-grams = max_grams min-gram-records = FEWEST_PAIR_RECORDS
+        })
+    }
+
     fn other_columns(&self, table: Table, fitted_on: usize) -> Result<View> {
         let numbers = table.numbers.as_ref().map_or(0, |numbers| numbers.matrix.columns());
         let count = (numbers + table.categories.len()).max(1) as f64;
         let factor = (self.columns / count.sqrt()).sqrt() as f32;
-        let view = crate::build(toml! { use = "columns" scale = "normal" }, table, fitted_on)?;
+        let columns = crate::component(toml! { use = "columns" scale = "normal" })?;
+        let view = columns.build(table, fitted_on)?;
         let all: &Matrix = &view.matrix;
         let scaled = Layout::of(all).collect(all.rows(), all.columns(), |row, cells| {
             all.row(row).for_each(|column, value| cells.push((column, factor * value)));

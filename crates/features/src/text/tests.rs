@@ -1,6 +1,6 @@
 use crate::testing::{assert_near, build, rows_of};
 use rarefind_core::rand::RngExt;
-use rarefind_core::{Matrix, Seed, Table};
+use rarefind_core::{Matrix, Meaning, Seed, Table};
 use rarefind_kernels::dense::dot;
 
 /// Records on two subjects in turn, each with five of its subject's sixty words.
@@ -62,5 +62,5 @@ fn numbers_sit_lightly_beside_the_text() {
     let last = view.matrix.columns() - 1;
     let values: Vec<f32> = rows_of(&view.matrix).iter().map(|row| row[last]).collect();
     assert_near(&values, &[-0.067449, 0.067449], 1e-5);
-    assert_eq!((view.column_name)(last).unwrap(), "column 1");
+    assert_eq!((view.meaning)(last), Some(Meaning::Number("column 1".to_owned(), 0)));
 }

@@ -10,8 +10,7 @@ use std::sync::Arc;
 pub fn directions(blocks: Vec<Arc<Matrix>>, rows: usize, fitted_on: usize) -> Result<Matrix> {
     let is_dense = blocks.iter().all(|block| Layout::of(block) == Layout::Dense);
     let layout = if is_dense { Layout::Dense } else { Layout::Sparse };
-    let unnamed = |matrix| View { matrix, column_name: Arc::new(|_| None) };
-    let given = layout::join(rows, blocks.into_iter().map(unnamed).collect(), layout)?.matrix;
+    let given = layout::join(rows, blocks.into_iter().map(View::from).collect(), layout)?.matrix;
     let centre = mean(&given, if is_dense { fitted_on } else { 0 });
     layout.collect(rows, given.columns(), |row, cells| {
         if is_blank(&given, row) {

@@ -34,7 +34,7 @@ impl Chunk {
 }
 
 impl Corpus {
-    pub fn record(&self, row: usize) -> impl Iterator<Item = &str> {
+    fn record(&self, row: usize) -> impl Iterator<Item = &str> {
         self.texts.iter().map(move |text| text.get(row))
     }
 

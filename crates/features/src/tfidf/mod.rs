@@ -9,7 +9,7 @@ mod words;
 
 use anyhow::{Result, ensure};
 use corpus::Corpus;
-use rarefind_core::{Features, Range, Table, Text, TextRole, View, component};
+use rarefind_core::{Features, Meaning, Range, Table, Text, TextRole, View, component};
 use std::sync::Arc;
 use terms::{Counter, Grams, Term, is_word};
 use vocabulary::{Census, Usage, Vocabulary};
@@ -69,15 +69,11 @@ impl Features for Tfidf {
     fn build(&self, table: Table, fitted_on: usize) -> Result<View> {
         ensure!(!table.texts.is_empty(), "`tfidf` needs records with text");
         ensure!(self.words + self.characters > 0, "`tfidf` needs `words` or `characters`");
-        let is_main = |text: &&Text| text.role != TextRole::Other;
-        let reads_all = self.other_text || !table.texts.iter().any(|text| is_main(&text));
-        let texts = table.texts.iter().filter(|text| reads_all || is_main(text));
-        let characters = self.min_characters.min(self.characters).max(1)..=self.characters;
         let title = table.texts.iter().find(|text| text.role == TextRole::Title);
         let corpus = Corpus {
             title: title.filter(|_| self.title_bonus > 0.0).map(|text| text.cells.clone()),
-            texts: texts.map(|text| text.cells.clone()).collect(),
-            grams: Grams { words: self.words, stem: self.stem, characters },
+            texts: self.texts(&table).map(|text| text.cells.clone()).collect(),
+            grams: self.grams(),
             rows: table.rows,
         };
 
@@ -110,12 +106,26 @@ impl Features for Tfidf {
             most_kept: (MOST_VALUES / fitted_on.max(1)).max(FEWEST_KEPT),
         };
         let matrix = Arc::new(weigher.matrix(&corpus, chunks)?);
+        let keys: Vec<u64> = terms.into_iter().map(|(key, _)| key).collect();
+        Ok(View::new(matrix, move |column| keys.get(column).copied().map(Meaning::Term)))
+    }
 
-        // Few names are ever asked for, so each is read again from a record that has the term.
-        let column_name = move |column: usize| {
-            let &(key, usage) = terms.get(column)?;
-            Counter::default().spell(&corpus.grams, corpus.record(usage.first as usize), key)
-        };
-        Ok(View { matrix, column_name: Arc::new(column_name) })
+    fn terms(&self, table: &Table, row: usize) -> Result<Vec<(u64, String)>> {
+        let texts: Vec<&str> = self.texts(table).map(|text| text.cells.get(row)).collect();
+        Ok(Counter::default().spell(&self.grams(), &texts))
+    }
+}
+
+impl Tfidf {
+    /// The columns that are read.
+    fn texts<'a>(&self, table: &'a Table) -> impl Iterator<Item = &'a Text> {
+        let is_main = |text: &Text| text.role != TextRole::Other;
+        let reads_all = self.other_text || !table.texts.iter().any(is_main);
+        table.texts.iter().filter(move |text| reads_all || is_main(text))
+    }
+
+    fn grams(&self) -> Grams {
+        let characters = self.min_characters.min(self.characters).max(1)..=self.characters;
+        Grams { words: self.words, stem: self.stem, characters }
     }
 }

@@ -1,6 +1,7 @@
 //! The word and character n-grams of a record, as hashes with counts.
 
 use super::words::{Words, is_a_syllable};
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 /// How many bits of a [`Term`] are no part of its key.
@@ -113,28 +114,27 @@ impl Counter {
         }
     }
 
-    /// The words of a term that these texts have, with `*` after a stem. A character n-gram has none.
-    pub fn spell<'a>(
-        &mut self,
-        grams: &Grams,
-        texts: impl Iterator<Item = &'a str>,
-        key: u64,
-    ) -> Option<String> {
-        self.hash(grams, texts);
-        let place = self.hashes.iter().position(|&hash| Term(hash).key() == key)?;
-        let count = self.word_hashes.len();
-        let starts =
-            |length: usize| (0..(count + 1).saturating_sub(length)).map(move |at| (at, length));
-        let (start, length) = (1..=grams.words).flat_map(starts).nth(place)?;
-        let mut name = String::new();
-        for (word, _) in self.words.iter().skip(start).take(length) {
-            let word = str::from_utf8(word).ok()?;
-            let runs_on = name.ends_with(is_a_syllable) && word.starts_with(is_a_syllable);
-            name += if name.is_empty() || runs_on { "" } else { " " };
-            name += word;
-            name += if word.chars().count() == grams.stem { "*" } else { "" };
+    /// The key of each run of words in these texts, with the whole words of its first use. A
+    /// character n-gram has none.
+    pub fn spell(&mut self, grams: &Grams, texts: &[&str]) -> Vec<(u64, String)> {
+        self.hash(grams, texts.iter().copied());
+        self.words.read(texts.iter().copied(), 0);
+        let words: Vec<_> = self.words.iter().map(|word| String::from_utf8_lossy(word.0)).collect();
+        let runs = (1..=grams.words).flat_map(|length| words.windows(length));
+        let mut met = HashSet::new();
+        let mut spelt = Vec::new();
+        for (run, &hash) in
+            runs.zip(&self.hashes).filter(|(_, hash)| met.insert(Term(**hash).key()))
+        {
+            let mut name = String::new();
+            for word in run {
+                let runs_on = name.ends_with(is_a_syllable) && word.starts_with(is_a_syllable);
+                name += if name.is_empty() || runs_on { "" } else { " " };
+                name += word;
+            }
+            spelt.push((Term(hash).key(), name));
         }
-        Some(name)
+        spelt
     }
 
     fn hash<'a>(&mut self, grams: &Grams, texts: impl Iterator<Item = &'a str>) {

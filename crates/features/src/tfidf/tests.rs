@@ -1,4 +1,4 @@
-use crate::testing::{assert_near, build, rows_of};
+use crate::testing::{assert_near, build, column_names, rows_of};
 use rarefind_core::rand::RngExt;
 use rarefind_core::{Matrix, Seed, Table, TextRole, View};
 
@@ -44,11 +44,9 @@ fn agrees_with_scikit_learn() {
 
 #[test]
 fn names_its_columns() {
-    let view = tfidf(
-        "",
-        Table::from_abstracts(&[["Zinc salts 感冒", ""], ["", "zinc SALTS, 感冒"], ["one", ""]]),
-    );
-    let mut names: Vec<_> = (0..view.matrix.columns()).filter_map(&*view.column_name).collect();
+    let table =
+        Table::from_abstracts(&[["Zinc salts 感冒", ""], ["", "zinc SALTS, 感冒"], ["one", ""]]);
+    let mut names: Vec<_> = column_names("tfidf", "", &table).into_iter().flatten().collect();
     names.sort();
     assert_eq!(names, ["salts", "salts 感", "zinc", "zinc salts", "冒", "感", "感冒"]);
 }
@@ -61,11 +59,11 @@ fn weighs_stems_titles_and_short_records() {
         ["", "rats depressive"],
         ["", "rats"],
     ];
-    let view = tfidf(
-        "words = 1\nstem = 5\ntitle-bonus = 2\ndamping = 0.5\nremainder = false",
-        Table::from_abstracts(&records),
-    );
-    assert_eq!([0, 1].map(|column| (view.column_name)(column).unwrap()), ["rats", "depre*"]);
+    let settings = "words = 1\nstem = 5\ntitle-bonus = 2\ndamping = 0.5\nremainder = false";
+    let table = Table::from_abstracts(&records);
+    let names: Vec<_> = column_names("tfidf", settings, &table).into_iter().flatten().collect();
+    assert_eq!(names, ["rats", "depressed"]);
+    let view = tfidf(settings, table);
     let rows = rows_of(&view.matrix);
     let idf = 1.0 + 1.25_f32.ln();
     let ratios = [rows[0][1] / rows[0][0], rows[1][1] / rows[1][0]];
@@ -115,9 +113,10 @@ fn a_large_pool_keeps_every_word_and_the_commonest_pairs() {
         1 | 2 => ["rare drug".to_owned(), String::new()],
         _ => ["zinc salts".to_owned(), format!("a{} b{}", row % 30, row % 30)],
     };
-    let view =
-        tfidf("max-grams = 40", Table::from_abstracts(&(0..120).map(record).collect::<Vec<_>>()));
-    let names: Vec<_> = (0..view.matrix.columns()).filter_map(&*view.column_name).collect();
+    let table = Table::from_abstracts(&(0..120).map(record).collect::<Vec<_>>());
+    let names = column_names("tfidf", "max-grams = 40", &table);
+    let names: Vec<_> = names.into_iter().flatten().collect();
+    let view = tfidf("max-grams = 40", table);
     let has = |name: &str| names.iter().any(|known| known == name);
     assert!(has("rare") && has("a7") && has("zinc salts") && !has("rare drug"), "{names:?}");
     let weight = |name| rows_of(&view.matrix)[0][names.iter().position(|n| n == name).unwrap()];

@@ -9,18 +9,10 @@ use std::sync::{Mutex, PoisonError};
 const SHARDS: usize = 64;
 
 /// Where a term occurs.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     /// In how many records.
     pub records: u32,
-    /// The first of them.
-    pub first: u32,
-}
-
-impl Default for Usage {
-    fn default() -> Self {
-        Self { records: 0, first: u32::MAX }
-    }
 }
 
 /// Counts the records of every term. Any threads may add records in any order.
@@ -31,8 +23,8 @@ pub struct Census {
     stride: u32,
 }
 
-/// A thread's terms and their rows, sorted by the part of a [`Census`] that they go to.
-pub type Outbox = Vec<Vec<(u64, u32)>>;
+/// A thread's terms, sorted by the part of a [`Census`] that they go to.
+pub type Outbox = Vec<Vec<u64>>;
 
 impl Census {
     pub fn new(stride: u32) -> Self {
@@ -49,7 +41,7 @@ impl Census {
                 _ => terms.partition_point(|term| is_word(term.key())),
             };
             for term in &terms[..counted] {
-                outbox[(term.key() >> 48) as usize % SHARDS].push((term.key(), row));
+                outbox[(term.key() >> 48) as usize % SHARDS].push(term.key());
             }
         }
         // Threads start far apart, so that they seldom wait for each other.
@@ -57,10 +49,9 @@ impl Census {
         let start = start / rayon::current_num_threads();
         for place in (start..SHARDS).chain(0..start) {
             let mut shard = self.shards[place].lock().unwrap_or_else(PoisonError::into_inner);
-            shard.fetch(outbox[place].iter().map(|sent| sent.0));
-            for (key, row) in outbox[place].drain(..) {
-                let usage = shard.value(key);
-                *usage = Usage { records: usage.records + 1, first: usage.first.min(row) };
+            shard.fetch(outbox[place].iter().copied());
+            for key in outbox[place].drain(..) {
+                shard.value(key).records += 1;
             }
         }
     }

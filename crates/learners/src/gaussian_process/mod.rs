@@ -16,7 +16,7 @@ use calibration::Calibration;
 use front::Front;
 use kernel::{Kernel, Shape};
 use rarefind_core::{
-    Group, Learner, Matrix, Model, Posterior, Range, Training, component, logistic, reuse,
+    Belief, Group, Learner, Matrix, Model, Posterior, Range, Training, component, logistic, reuse,
 };
 use rarefind_kernels::dense;
 use regression::Regression;
@@ -182,6 +182,14 @@ impl Process {
         });
     }
 
+    fn means(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
+        let places = self.visit_front(rows, |place, tile, lane| out[place] = tile.means[lane]);
+        let others: Vec<u32> = places.iter().map(|&place| rows[place]).collect();
+        let mut means = vec![0.0; others.len()];
+        self.regression.means(matrix, &others, &mut means);
+        places.into_iter().zip(means).for_each(|(place, mean)| out[place] = mean);
+    }
+
     /// Calls `visit` with the place in `rows`, the tile and the lane of each row.
     fn visit(&self, matrix: &Matrix, rows: &[u32], mut visit: impl FnMut(usize, &Tile, usize)) {
         for places in self.visit_front(rows, &mut visit).chunks(LANES) {
@@ -207,11 +215,7 @@ impl Process {
 
 impl Model for Process {
     fn decide(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
-        let places = self.visit_front(rows, |place, tile, lane| out[place] = tile.means[lane]);
-        let others: Vec<u32> = places.iter().map(|&place| rows[place]).collect();
-        let mut means = vec![0.0; others.len()];
-        self.regression.means(matrix, &others, &mut means);
-        places.into_iter().zip(means).for_each(|(place, mean)| out[place] = mean);
+        self.means(matrix, rows, out);
         out.iter_mut().for_each(|mean| *mean = self.calibration.log_odds(*mean));
     }
 
@@ -240,6 +244,9 @@ impl Model for Process {
 
 impl Posterior for Process {
     fn bounds(&self, matrix: &Matrix, rows: &[u32], deviations: f32, out: &mut [f32]) {
+        if deviations == 0.0 {
+            return self.means(matrix, rows, out);
+        }
         let deviations = deviations * self.regression.amplitude();
         self.visit(matrix, rows, |place, tile, lane| {
             out[place] = tile.means[lane] + deviations * tile.deviation(lane)
@@ -274,5 +281,14 @@ impl Posterior for Process {
 
     fn promising(&self) -> &[u32] {
         &self.front.rows
+    }
+
+    fn known(&self, rows: &[u32]) -> Vec<Option<Belief>> {
+        let amplitude = self.regression.amplitude();
+        let belief = |&row: &u32| {
+            let (tile, lane) = self.front.find(row)?;
+            Some(Belief { mean: tile.means[lane], deviation: amplitude * tile.deviation(lane) })
+        };
+        rows.iter().map(belief).collect()
     }
 }
