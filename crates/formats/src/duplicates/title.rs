@@ -75,7 +75,7 @@ pub(super) enum Specificity {
 impl<'a> Title<'a> {
     pub fn new(written: &'a str) -> Self {
         let written = &written[..written.floor_char_boundary(MOST_LETTERS)];
-        let mut letters = letters_of(without_notes(folded(written)));
+        let mut letters = letters_of(plain(written));
         if matches!(&*letters, "untitled" | "notitle" | "notitleavailable" | "notavailable") {
             letters.clear();
         }
@@ -83,9 +83,8 @@ impl<'a> Title<'a> {
     }
 
     fn words(&self) -> &[String] {
-        self.words.get_or_init(|| {
-            words(&without_notes(folded(self.written))).take(MOST_WORDS).map(canonical).collect()
-        })
+        self.words
+            .get_or_init(|| words(&plain(self.written)).take(MOST_WORDS).map(canonical).collect())
     }
 
     /// Whether it is in brackets, or in another script, and so may have a twin in another language.
@@ -149,6 +148,17 @@ impl<'a> Title<'a> {
             Likeness::Related
         }
     }
+}
+
+/// Without a leading article too, which some databases drop, so that copies sort together.
+fn plain(title: &str) -> String {
+    let mut title = without_notes(folded(title));
+    let start = title.trim_start_matches([' ', '"']);
+    if let Some(rest) = ["the ", "an ", "a "].iter().find_map(|article| start.strip_prefix(article))
+    {
+        title.drain(..title.len() - rest.len());
+    }
+    title
 }
 
 /// One form for "II", "two" and "2", and for British and American spellings.
