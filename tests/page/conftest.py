@@ -1,4 +1,4 @@
-"""A browser for the whole run; a project, a server and a tab for each test."""
+"""Each browser for the whole run; a project, a server and a tab for each test."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,16 +6,18 @@ from typing import Any
 
 import pytest
 import samples
-from driver import Serve, Server, Tab, chromium, rarefind
+from driver import Client, Serve, Server, Tab, chromium, firefox, rarefind
 from playwright.sync_api import Browser, ConsoleMessage, Page, expect, sync_playwright
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="session")
-def browser() -> Iterator[Browser]:
+@pytest.fixture(scope="session", params=[chromium, firefox])
+def browser(request: pytest.FixtureRequest) -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield chromium(playwright)
+        launched = request.param(playwright)
+        yield launched
+        launched.close()
 
 
 @pytest.fixture
@@ -49,7 +51,7 @@ def tab(browser: Browser) -> Iterator[Tab]:
         if message.type == "error" and "Failed to load resource" not in message.text:
             faults.append(message.text)
 
-    def open_tab(server: Server, view: str = "", **options: Any) -> Page:
+    def open_tab(server: Client, view: str = "", **options: Any) -> Page:
         page = browser.new_page(**options)
         origin = server.url.split("?")[0]
         page.on("pageerror", lambda error: faults.append(str(error)))

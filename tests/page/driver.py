@@ -9,12 +9,34 @@ from collections.abc import Callable
 from http.client import HTTPConnection, HTTPResponse
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
+from uuid import uuid4
 
 from playwright.sync_api import Browser, Page, Playwright, expect
 
 BUILT = Path(__file__).parents[2] / "target" / "release" / "rarefind"
 PROGRAM = Path(os.environ.get("RAREFIND_BIN", BUILT)).resolve()
+
+# Playwright itself turns Chromium's off. The tests' server has a bare address, so needs no DNS.
+NO_BACKGROUND_REQUESTS: dict[str, str | float | bool] = {
+    "network.dns.disabled": True,
+    "network.captive-portal-service.enabled": False,
+    "dom.push.connection.enabled": False,
+}
+
+# The next answer from a route arrives only once `release` is called, or never if it is lost.
+INTERCEPT = """([route, isLost]) => {
+  const send = fetch;
+  const released = new Promise((resolve) => (window.release = resolve));
+  window.fetch = async (url, options) => {
+    if (!url.startsWith(`api/${route}?`)) return send(url, options);
+    window.fetch = send;
+    const response = await send(url, options);
+    if (isLost) throw new TypeError("the answer was lost");
+    await released;
+    return response;
+  };
+}"""
 
 
 def rarefind(*arguments: object) -> Any:
@@ -28,8 +50,55 @@ def chromium(playwright: Playwright) -> Browser:
     return playwright.chromium.launch(executable_path=path)
 
 
-class Server:
-    """`rarefind serve`, on a free port unless it is given one."""
+def firefox(playwright: Playwright) -> Browser:
+    """The stock Firefox, driven over WebDriver BiDi."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    assert path, "firefox-esr is not on PATH"
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=path, firefox_user_prefs=NO_BACKGROUND_REQUESTS
+    )
+
+
+class Client:
+    """Sends requests as whoever has an address."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+        parts = urlsplit(url)
+        self.port, self.token = parts.port or 0, parts.query
+
+    def send(self, path: str, body: bytes | None = None, **headers: str) -> HTTPResponse:
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=60)
+        headers = {"Content-Type": "application/json", "Connection": "close", **headers}
+        connection.request("GET" if body is None else "POST", path, body, headers)
+        return connection.getresponse()
+
+    def get(self, route: str, /, **query: object) -> Any:
+        return answer(self.send(f"/api/{route}?{self.token}&{urlencode(query)}"))
+
+    def post(self, route: str, /, **body: object) -> Any:
+        return answer(self.send(f"/api/{route}?{self.token}", json.dumps(body).encode()))
+
+    def edit(self, row: int, **changes: object) -> Any:
+        edit = {"row": row, "based_on": self.get("state")["as_of"], **changes}
+        return self.post("edit", request=str(uuid4()), edit=edit)
+
+    def decide(self, turn: Any, choice: str, **changes: object) -> Any:
+        """Decides on the record of one turn, and returns the next."""
+        edit = {"row": turn["record"]["row"], "based_on": turn["as_of"], "choice": choice}
+        return self.post("decide", request=str(uuid4()), edit=edit | changes)
+
+    def configure(self, **options: object) -> Any:
+        return self.post("configure", based_on=self.get("state")["as_of"], options=options)
+
+
+def answer(response: HTTPResponse) -> Any:
+    assert response.status == 200, response.read()
+    return json.load(response)
+
+
+class Server(Client):
+    """`rarefind serve`, on a free port unless it is given one. Its requests are the lead's."""
 
     def __init__(self, project: Path, *options: str, port: int = 0) -> None:
         self.project = project
@@ -38,24 +107,14 @@ class Server:
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, restore_signals=False)
         assert self.process.stdout
         with self.process.stdout as output:
-            self.url: str = json.loads(output.readline())["url"]
-        parts = urlsplit(self.url)
-        self.port, self.token = parts.port or 0, parts.query
+            super().__init__(json.loads(output.readline())["url"])
 
     def kill(self) -> None:
         self.process.kill()
         self.process.wait()
 
-    def send(self, path: str, body: bytes | None = None, **headers: str) -> HTTPResponse:
-        connection = HTTPConnection("127.0.0.1", self.port, timeout=30)
-        headers = {"Content-Type": "application/json", "Connection": "close", **headers}
-        connection.request("GET" if body is None else "POST", path, body, headers)
-        return connection.getresponse()
-
-    def post(self, name: str, **body: object) -> Any:
-        response = self.send(f"/api/{name}?{self.token}", json.dumps(body).encode())
-        assert response.status == 200, response.read()
-        return json.load(response)
+    def invite(self, name: str) -> Client:
+        return Client(self.post("invite", name=name)["link"]["url"])
 
     def status(self) -> Any:
         """As another process reads it from the file."""
@@ -91,7 +150,23 @@ def decide(page: Page, key: str) -> int:
     return row
 
 
+def hold_answer(page: Page, route: str) -> Callable[[], object]:
+    """Keeps the next answer from the page, until the function that is returned is called."""
+    page.evaluate(INTERCEPT, [route, False])
+    return lambda: page.evaluate("() => window.release()")
+
+
+def lose_answer(page: Page, route: str) -> None:
+    page.evaluate(INTERCEPT, [route, True])
+
+
+def ready(page: Page) -> Page:
+    """Waits until the view takes keys."""
+    expect(page.locator("#main")).to_have_attribute("aria-busy", "false")
+    return page
+
+
 def visit(page: Page, view: str) -> None:
     page.get_by_role("navigation").get_by_role("link", name=view).click()
     expect(page.locator("nav [aria-current]")).to_contain_text(view)
-    page.wait_for_selector("#main[aria-busy=false]")
+    ready(page)

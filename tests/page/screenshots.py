@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import samples
-from driver import Server, chromium, rarefind
+from driver import Client, Server, chromium, rarefind
 from playwright.sync_api import Page, sync_playwright
 
 DESK = {"viewport": {"width": 1200, "height": 780}}
@@ -21,7 +21,7 @@ LOOKS: dict[str, dict[str, Any]] = {
     "dark": {**DESK, "color_scheme": "dark"},
     "phone": PHONE,
 }
-SETTINGS = {
+SETTINGS: dict[str, object] = {
     "title": "Flower strips and wild bees",
     "criteria": "Include field studies of sown flower strips that count wild bees and have a "
     "control.\nExclude greenhouse work and simulations.",
@@ -36,27 +36,20 @@ SETTINGS = {
 def served(project: Path, file: Path | None) -> Iterator[Server]:
     if file:
         rarefind("init", project, file)
-    server = Server(project, "--reviewer=me")
+    server = Server(project)
     try:
         yield server
     finally:
         server.kill()
 
 
-def screen(server: Server, count: int, reviewer: str = "me", errs_every: int = 0) -> None:
-    record = server.post("next", reviewer=reviewer)["record"]
+def screen(reviewer: Client, count: int, errs_every: int = 0) -> None:
+    turn = reviewer.post("next")
     for step in range(1, count + 1):
-        row = record["row"]
+        row = turn["record"]["row"]
         yes = samples.is_sought(row) != (errs_every > 0 and step % errs_every == 0)
-        edit = {"row": row, "choice": "yes" if yes else "no"}
-        if step % 9 == 0:
-            edit |= {
-                "note": "Check the control sites.",
-                "tags": [["full text", "orchard"][row % 2]],
-            }
-        record = server.post("decide", reviewer=reviewer, request=f"{reviewer}{row}", edit=edit)[
-            "record"
-        ]
+        remark = {"note": "Check the control sites.", "tags": [["full text", "orchard"][row % 2]]}
+        turn = reviewer.decide(turn, "yes" if yes else "no", **(remark if step % 9 == 0 else {}))
 
 
 def shoot(pages: dict[str, Page], out: Path, server: Server, name: str, view: str) -> None:
@@ -72,15 +65,15 @@ def shoot(pages: dict[str, Page], out: Path, server: Server, name: str, view: st
 
 
 def tour(pages: dict[str, Page], out: Path, folder: Path) -> None:
-    with served(folder / "bees", samples.abstracts(folder / "search.csv", range(1500))) as server:
-        server.post("configure", reviewer="me", options=SETTINGS)
-        screen(server, 60, errs_every=7)
+    with served(folder / "bees", samples.abstracts(folder / "search.csv", range(600))) as server:
+        server.configure(**SETTINGS)
+        screen(server, 30, errs_every=7)
         shoot(pages, out, server, "screen", "screen")
-        screen(server, 240)
-        server.post("configure", reviewer="me", options={"double": True})
-        screen(server, 12, "first")
-        screen(server, 10, "second", errs_every=4)
-        for view in ("history", "conflicts", "progress", "settings"):
+        screen(server, 90)
+        server.configure(double=True)
+        screen(server.invite("First reviewer"), 12)
+        screen(server, 10, errs_every=4)
+        for view in ("history", "conflicts", "progress", "team", "settings"):
             shoot(pages, out, server, view, view)
     with served(folder / "pumps", samples.readings(folder / "pumps.csv")) as server:
         shoot(pages, out, server, "row", "screen")

@@ -15,17 +15,15 @@ def test_markup_stays_text_in_every_view(serve: Serve, tab: Tab, tmp_path: Path)
     file = samples.write(tmp_path / "<u>.csv", ["title", "abstract", "doi", MARKUP], rows)
     server = serve(file)
     options = {"title": MARKUP, "criteria": MARKUP, "keywords": {"include": ["<b>bold", "[", "\\"]}}
-    server.post("configure", reviewer=MARKUP, options=options)
-    edit = {"row": 0, "choice": "yes", "note": MARKUP, "tags": ["<u>tag</u>"]}
-    server.post("edit", reviewer=MARKUP, request="one", edit=edit)
+    server.configure(**options)
+    server.edit(1, choice="no")
+    server.invite(MARKUP).edit(0, choice="yes", note=MARKUP, tags=["<u>tag</u>"])
 
     page = tab(server, "record/0")
-    page.get_by_label("Your name").fill("<u>me</u>")
-    page.keyboard.press("Enter")
     expect(page.locator(".record h1")).to_have_text(f"{MARKUP} 0")
     link = page.get_by_role("link", name="doi:")
     assert (link.get_attribute("href") or "").startswith("https://doi.org/10.5555/%3C0%3E%22%23")
-    for view in ("Screen", "Search", "History", "Progress", "Settings"):
+    for view in ("Screen", "Search", "History", "Progress", "Team", "Settings"):
         expect(page.locator("b, u, img[src=x]")).to_have_count(0)
         visit(page, view)
     expect(page.get_by_label("Criteria")).to_have_value(MARKUP)
@@ -36,6 +34,40 @@ def test_a_row_has_its_unusual_values_marked(serve: Serve, tab: Tab, tmp_path: P
     expect(page.get_by_role("row", name="id")).to_contain_text("P-0100")
     expect(page.get_by_role("row", name="temperature")).to_contain_text("unusually high")
     expect(page.get_by_role("row", name="site")).not_to_have_class("unusual")
+
+
+def test_a_table_with_a_title_shows_its_values(serve: Serve, tab: Tab, tmp_path: Path) -> None:
+    names = [f"measure {n}" for n in range(12)]
+    rows = [[f"Sale of lot {row}", *(row * n % 17 / 2 for n in range(12))] for row in range(30)]
+    page = tab(serve(samples.write(tmp_path / "lots.csv", ["title", *names], rows)), "record/3")
+    expect(page.locator(".record h1")).to_have_text("Sale of lot 3")
+    expect(page.locator(".values th")).to_have_text(names)
+    expect(page.locator(".record")).not_to_contain_text("No abstract")
+
+
+def test_small_and_tall_images_can_be_enlarged(serve: Serve, tab: Tab, tmp_path: Path) -> None:
+    def width(selector: str) -> float:
+        return float(page.locator(selector).evaluate("(image) => image.clientWidth"))
+
+    samples.png(tmp_path / "small.png", 16, 16)
+    samples.png(tmp_path / "tall.png", 150, 2000)
+    rows = [["small.png", 0.5], ["tall.png", 1.5]]
+    server = serve(samples.write(tmp_path / "scans.csv", ["image", "size"], rows))
+    page = tab(server, "record/0")
+    expect(page.locator(".record img")).to_have_js_property("clientWidth", 320)
+    page.locator(".record img").click()
+    assert width("dialog img") > 500
+    page.get_by_role("button", name="Close").click()
+
+    page.goto(f"{server.url}#record/1")
+    expect(page.locator(".record img")).to_have_js_property("naturalWidth", 150)
+    page.keyboard.press("z")
+    assert width("dialog img") == 150
+    page.keyboard.type("+n")
+    assert width("dialog img") == 225
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog")).to_have_count(0)
+    assert server.status()["negatives"] == 0
 
 
 def test_images_come_from_the_projects_folder_alone(
@@ -52,7 +84,7 @@ def test_images_come_from_the_projects_folder_alone(
     page = tab(server, "record/0")
     expect(page.locator(".record img")).to_have_js_property("naturalWidth", 40)
     for row in range(1, len(names)):
-        assert server.send(f"/api/image?row={row}&reviewer=me&{server.token}").status == 400
+        assert server.send(f"/api/image?row={row}&{server.token}").status == 400
     page.goto(f"{server.url}#record/3")
     expect(page.locator(".record")).to_contain_text("no such file in the project's folder")
     assert shown_row(page) == 3
@@ -73,7 +105,7 @@ def test_keywords_match_whole_words_in_any_script(serve: Serve, tab: Tab, tmp_pa
         samples.write(tmp_path / "a.csv", ["title", "abstract"], [["A", text], ["B", "b"]])
     )
     wanted = ["rat", "кашля", "治疗", "ét*", "*zygote", "a+b", "*", "-"]
-    server.post("configure", reviewer="me", options={"keywords": {"include": wanted}})
+    server.configure(keywords={"include": wanted})
     page = tab(server, "record/0")
     marks = ["rat", "КАШЛЯ", "治疗", "éte", "hétérozygote", "a+b"]
     expect(page.locator(".reading mark.for")).to_have_text(marks)

@@ -4,8 +4,8 @@ import resource
 import sys
 
 import pytest
-from driver import Serve, Server, Tab, decide, shown_row
-from playwright.sync_api import Page, Route, expect
+from driver import Serve, Server, Tab, decide, lose_answer, shown_row
+from playwright.sync_api import Page, expect
 
 
 def retry(page: Page, row: int) -> None:
@@ -16,15 +16,16 @@ def retry(page: Page, row: int) -> None:
 
 def test_a_request_sent_twice_counts_once(server: Server, serve: Serve) -> None:
     def send(to: Server, request: str, row: int, choice: str) -> None:
-        to.post("decide", reviewer="me", request=request, edit={"row": row, "choice": choice})
+        edit = {"row": row, "choice": choice, "based_on": to.get("state")["as_of"]}
+        to.post("decide", request=request, edit=edit)
 
     send(server, "a", 5, "yes")
     send(server, "b", 5, "no")
     send(server, "c", 6, "no")
-    server.post("undo", reviewer="me", request="d")
+    server.post("undo", request="d")
     server.kill()
     again = serve(None)
-    again.post("undo", reviewer="me", request="d")
+    again.post("undo", request="d")
     send(again, "a", 5, "yes")
     send(again, "c", 6, "no")
     assert [record["label"] for record in again.exported()[5:7]] == ["0", ""]
@@ -34,15 +35,11 @@ def test_a_request_sent_twice_counts_once(server: Server, serve: Serve) -> None:
 def test_a_lost_answer_is_reported_and_the_retry_counts_once(
     server: Server, tab: Tab, key: str, path: str, negatives: int
 ) -> None:
-    def lose_the_answer(route: Route) -> None:
-        route.fetch()
-        route.abort()
-
     page = tab(server)
     decide(page, "n")
     decide(page, "n")
     row = shown_row(page)
-    page.route(f"**/api/{path}?*", lose_the_answer, times=1)
+    lose_answer(page, path)
     page.keyboard.press(key)
     expect(page.get_by_role("alert")).to_contain_text("may not be saved")
     retry(page, row)

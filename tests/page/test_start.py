@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import samples
-from driver import Serve, Tab, decide
+from driver import Serve, Server, Tab, decide, shown_row
 from playwright.sync_api import Page, expect
 
 DROP = """(zone, files) => {
@@ -37,11 +37,18 @@ def test_dropped_files_are_previewed_and_become_a_project(
     decide(page, "y")
     assert (server.status()["rows"], server.status()["positives"]) == (43, 2)
 
-    page.keyboard.press(",")
-    drop(page, samples.abstracts(tmp_path / "third.csv", range(40, 50)))
-    page.get_by_role("button", name="Add 1 file").click()
-    expect(page.locator(".notice.yes")).to_contain_text("Added 10 records")
-    assert server.status()["rows"] == 53
+
+def test_adding_has_a_preview_and_keeps_a_skip(server: Server, tab: Tab, tmp_path: Path) -> None:
+    server.edit(118, choice="skip")
+    page = tab(server, "settings")
+    drop(page, samples.abstracts(tmp_path / "more.csv", range(118, 128), labelled=128))
+    expect(page.locator(".figures dd")).to_have_text(["10", "2", "1", "8", "1"])
+    expect(page.locator(".figures dt").last).to_have_text("Labels not used")
+    assert server.status()["rows"] == 120
+
+    page.get_by_role("button", name="Add 10 records").click()
+    expect(page.locator(".notice.yes")).to_contain_text("Added 10 records, with 2 duplicates")
+    assert (server.status()["rows"], server.exported()[118]["decision"]) == (130, "skip")
 
 
 def test_a_bad_file_is_named_and_leaves_nothing(serve: Serve, tab: Tab, tmp_path: Path) -> None:
@@ -62,3 +69,85 @@ def test_the_advice_on_an_encoding_is_one_click(serve: Serve, tab: Tab, tmp_path
     page.locator("input[type=file]").set_input_files(file)
     page.get_by_role("button", name="Use windows-1252").click()
     expect(page.locator("table")).to_contain_text("Café visits")
+    expect(page.locator("main")).not_to_contain_text("--")
+
+
+def start(page: Page) -> None:
+    page.get_by_role("button", name="Start screening").click()
+    shown_row(page)
+
+
+def test_a_column_of_a_later_file_can_be_changed(serve: Serve, tab: Tab, tmp_path: Path) -> None:
+    page = tab(serve(None))
+    rows = ([*samples.work(row)[:2], f"shelf {row % 2}"] for row in range(20, 40))
+    later = samples.write(tmp_path / "later.csv", ["title", "abstract", "place"], rows)
+    drop(page, samples.abstracts(tmp_path / "first.csv", range(20)), later)
+    page.get_by_label("Read place as").select_option("identifier")
+    expect(page.get_by_role("row", name="place")).not_to_contain_text("not in first file")
+    start(page)
+
+
+def test_a_kind_that_cannot_be_is_taken_back(serve: Serve, tab: Tab, tmp_path: Path) -> None:
+    page = tab(serve(None))
+    drop(page, samples.readings(tmp_path / "pumps.csv"))
+    page.get_by_label("Read site as").select_option("number")
+    expect(page.locator(".notice.no")).to_contain_text("site")
+    expect(page.get_by_label("Read site as")).to_have_value("category")
+    start(page)
+
+
+def test_a_label_of_three_values_is_used_once_yes_is_chosen(
+    serve: Serve, tab: Tab, tmp_path: Path
+) -> None:
+    server = serve(None)
+    page = tab(server)
+    rows = ([*samples.work(row)[:2], ["bees", "soil", "water"][row % 3]] for row in range(30))
+    drop(page, samples.write(tmp_path / "topics.csv", ["title", "abstract", "label"], rows))
+    expect(page.get_by_role("row", name="Read label as")).to_contain_text("Not used")
+    expect(page.locator("main")).not_to_contain_text("--")
+    page.get_by_label("The label value that means yes").select_option("bees")
+    expect(page.locator(".figures dd")).to_have_text(["30", "0", "10", "20"])
+    expect(page.get_by_role("row", name="Read label as")).to_contain_text("Prior labels")
+    page.get_by_role("button", name="Start screening").click()
+    expect(page.get_by_role("heading", name="Every record is screened")).to_be_visible()
+    assert server.status()["positives"] == 10
+
+
+def test_notes_name_the_pages_own_controls(serve: Serve, tab: Tab, tmp_path: Path) -> None:
+    page = tab(serve(None))
+    rows = ([row / 2, "cat" if row % 10 else "dog"] for row in range(30))
+    drop(page, samples.write(tmp_path / "pets.csv", ["weight", "label"], rows))
+    note = page.locator(".notice", has_text="is taken as positive")
+    expect(note).to_contain_text("“Value that means yes” changes that")
+    expect(page.locator("main")).not_to_contain_text("--")
+    note.get_by_role("button").click()
+    page.keyboard.type("cat\n")
+    expect(page.locator(".figures dd")).to_have_text(["30", "0", "27", "3"])
+
+
+def test_every_column_of_a_wide_table_has_a_menu(serve: Serve, tab: Tab, tmp_path: Path) -> None:
+    page = tab(serve(None))
+    rows = ([row * column % 13 / 2 for column in range(450)] for row in range(8))
+    drop(page, samples.write(tmp_path / "wide.csv", [f"gene {n}" for n in range(450)], rows))
+    page.get_by_text("Show more (250 left)").click()
+    expect(page.locator("td select")).to_have_count(400)
+    page.get_by_label("Find a column").fill("gene 449")
+    page.get_by_label("Read gene 449 as").select_option("identifier")
+    expect(page.locator("tbody tr")).to_contain_text(["Not learnt from"])
+
+
+def test_the_title_and_abstract_can_be_named(serve: Serve, tab: Tab, tmp_path: Path) -> None:
+    page = tab(serve(None))
+    works = [samples.work(row)[:2] for row in range(20)]
+    drop(page, samples.write(tmp_path / "works.csv", ["first", "second"], works))
+    for role, label, name in (("title", "Titles", "first"), ("abstract", "Abstracts", "second")):
+        page.get_by_label(f"{label} are in").select_option(name)
+        expect(page.get_by_role("row", name=f"Read {name} as").locator(".chip")).to_have_text(role)
+    page.get_by_label("Goal").select_option("learn")
+    page.get_by_label("What are you looking for?").fill("wild bees")
+    start(page)
+    expect(page.locator(".record h1")).to_have_text(str(works[shown_row(page)][0]))
+
+    page.keyboard.press(",")
+    expect(page.get_by_label("Goal")).to_have_value("learn")
+    expect(page.get_by_label("Description")).to_have_value("wild bees")

@@ -12,6 +12,20 @@ export class NoAnswer extends Error {
   }
 }
 
+/** The status of a write that was based on a state that has changed since. */
+export const STALE = 409;
+
+/** The status of a request that would show the lead opinions that they are blind to. */
+export const UNBLINDS = 428;
+
+/** The server answered, and did nothing. */
+class Refusal extends Error {
+  constructor(status, reason) {
+    super(reason);
+    this.status = status;
+  }
+}
+
 export function address(path, query = {}) {
   return `api/${path}?${new URLSearchParams({ ...query, token })}`;
 }
@@ -19,7 +33,7 @@ export function address(path, query = {}) {
 async function request(url, options, read = (response) => response.json()) {
   const lost = () => Promise.reject(new NoAnswer());
   const response = await fetch(url, options).catch(lost);
-  if (!response.ok) throw new Error(await response.text().catch(lost));
+  if (!response.ok) throw new Refusal(response.status, await response.text().catch(lost));
   return read(response).catch(lost);
 }
 

@@ -104,3 +104,33 @@ export function dialog(title, ...children) {
   node.showModal();
   return node;
 }
+
+/** Asks in a dialog, with `[text, value]` pairs. Resolves to a value, or to null if it is cancelled. */
+export function choose(title, question, choices, cancel = "Cancel") {
+  let chosen = null;
+  const offer = ([text, value]) =>
+    button(
+      "",
+      () => {
+        chosen = value;
+        box.close();
+      },
+      text,
+    );
+  // The first button has the focus, so a stray Enter cancels.
+  const box = dialog(
+    title,
+    el("p", question),
+    el("div.row", [[cancel, null], ...choices].map(offer)),
+  );
+  return new Promise((resolve) => box.addEventListener("close", () => resolve(chosen)));
+}
+
+/** Copies a node's text. `navigator.clipboard` is missing where the page is shared over plain HTTP. */
+export function copyButton(classes, node) {
+  function copy({ target }) {
+    getSelection().selectAllChildren(node);
+    fill(target, document.execCommand("copy") ? "Copied" : "Selected");
+  }
+  return button(classes, copy, "Copy");
+}

@@ -3,8 +3,8 @@
 import { button, dialog, el, fill, svg } from "./dom.js";
 import { bindEverywhere } from "./keys.js";
 import { go } from "./navigation.js";
-import { changeReviewer } from "./reviewer.js";
-import { state } from "./state.js";
+import { isTeam, state } from "./state.js";
+import { expectText } from "./typing.js";
 import { count } from "./words.js";
 
 const TABS = [
@@ -13,6 +13,7 @@ const TABS = [
   ["history", "History", "h"],
   ["conflicts", "Conflicts", "x"],
   ["progress", "Progress", "p"],
+  ["team", "Team", "r"],
   ["settings", "Settings", ","],
 ];
 
@@ -20,11 +21,12 @@ const KEYS = [
   ["Y", "Yes"],
   ["N", "No"],
   ["S", "Skip"],
-  ["U", "Undo your last decision"],
+  ["U", "Undo your last decision, and show its record"],
   ["B", "Back, from a record that you picked"],
   ["C", "Write a note"],
   ["T", "Add tags"],
-  ["Esc", "Leave a text field"],
+  ["Z", "Enlarge the image"],
+  ["Esc", "Stop typing, so that these keys work again"],
   ...TABS.map(([, name, key]) => [key.toUpperCase(), `Go to ${name}`]),
   ["?", "This list"],
 ];
@@ -78,7 +80,8 @@ keysButton.classList.add("for-keyboards");
 const logo = el("img", { src: "assets/icon.svg", alt: "", width: 24, height: 24 });
 
 function tabs({ double, conflicts }) {
-  const shown = TABS.filter(([view]) => view !== "conflicts" || double || conflicts > 0);
+  const hidden = { conflicts: !double && conflicts === 0, team: !state.me.lead };
+  const shown = TABS.filter(([view]) => !hidden[view]);
   const current = location.hash.slice(1) || "screen";
   const tab = ([view, name]) =>
     el(
@@ -90,10 +93,17 @@ function tabs({ double, conflicts }) {
   return el("nav", shown.map(tab));
 }
 
+function visit(view) {
+  if (!state.status || (view === "team" && !state.me.lead)) return;
+  if (view === "search") expectText();
+  go(view);
+}
+
 let drawn = "";
 
 export function drawHeader() {
-  const { status, reviewer } = state;
+  const { status } = state;
+  const reviewer = status && isTeam() && state.me.name;
   // Most answers change none of this, and drawing again would take the focus away.
   const shown = JSON.stringify([
     status?.title,
@@ -105,11 +115,7 @@ export function drawHeader() {
   if (shown === drawn) return;
   drawn = shown;
   document.title = status ? `${status.title} · rarefind` : "rarefind";
-  const who = el(
-    "button.plain.clipped",
-    { type: "button", title: "Change reviewer", onclick: changeReviewer },
-    reviewer,
-  );
+  const who = el("span.who.clipped", { title: "You screen under this name" }, reviewer);
   fill(
     document.getElementById("header"),
     el("div.brand", logo, el("span.clipped", status?.title ?? "rarefind")),
@@ -120,4 +126,4 @@ export function drawHeader() {
 
 addEventListener("statechange", drawHeader);
 bindEverywhere({ "?": showKeys });
-for (const [view, , key] of TABS) bindEverywhere({ [key]: () => state.status && go(view) });
+for (const [view, , key] of TABS) bindEverywhere({ [key]: () => visit(view) });

@@ -4,9 +4,8 @@ import { get } from "./api.js";
 import { button, el, fill, setBusy } from "./dom.js";
 import { drawHeader } from "./header.js";
 import { bindInView } from "./keys.js";
-import { establishReviewer } from "./reviewer.js";
 import { settled } from "./saving.js";
-import { absorb, state } from "./state.js";
+import { state } from "./state.js";
 import { conflictsView } from "./views/conflicts.js";
 import { progressView } from "./views/progress.js";
 import { recordView } from "./views/record.js";
@@ -14,15 +13,17 @@ import { historyView, searchView } from "./views/records.js";
 import { screenView } from "./views/screen.js";
 import { settingsView } from "./views/settings.js";
 import { startView } from "./views/start.js";
+import { recogniseLead, teamView } from "./views/team.js";
 import { sentence } from "./words.js";
 
-/** Each resolves to `{ node, keys, focus }`. */
+/** Each resolves to `{ node, keys, focus, isList }`. */
 const VIEWS = new Map([
   ["screen", screenView],
   ["search", searchView],
   ["history", historyView],
   ["conflicts", conflictsView],
   ["progress", progressView],
+  ["team", teamView],
   ["settings", settingsView],
   ["record", recordView],
 ]);
@@ -30,13 +31,14 @@ const VIEWS = new Map([
 const main = document.getElementById("main");
 let visits = 0;
 
+/** The list in sight, or that from which the record in sight was opened: `{ hash, view, scroll }`. */
+let list = null;
+history.scrollRestoration = "manual";
+
 async function build() {
   if (!state.session?.exists) state.session = await get("session");
   if (!state.session.exists) return startView();
-  if (!state.reviewer) {
-    absorb(await get("state"));
-    await establishReviewer();
-  }
+  await recogniseLead();
   const [name, argument] = location.hash.slice(1).split("/");
   return (VIEWS.get(name) ?? screenView)(argument);
 }
@@ -53,20 +55,32 @@ function failed(error) {
   };
 }
 
-async function route() {
+/** Coming back from a record finds its list as it was left, at the same place. */
+function listToResume({ type }) {
+  if (list?.view.node.isConnected) {
+    const opened = document.activeElement.closest(".entries a");
+    Object.assign(list, { scroll: scrollY, focus: opened ?? main });
+  } else if (type === "hashchange" && list?.hash === location.hash) return list;
+  if (!location.hash.startsWith("#record/")) list = null;
+  return null;
+}
+
+async function route(event = {}) {
   const visit = ++visits;
+  const resumed = listToResume(event);
   bindInView({});
   document.activeElement?.blur();
   setBusy(main, true);
   await settled();
-  const { node, keys = {}, focus = main } = await build().catch(failed);
+  const view = resumed?.view ?? (await build().catch(failed));
   if (visit !== visits) return;
+  if (view.isList) list = { hash: location.hash, view };
   drawHeader();
-  fill(main, node);
+  fill(main, view.node);
   setBusy(main, false);
-  bindInView(keys);
-  scrollTo(0, 0);
-  focus.focus({ preventScroll: true });
+  bindInView(view.keys ?? {});
+  scrollTo(0, resumed?.scroll ?? 0);
+  (resumed?.focus ?? view.focus ?? main).focus({ preventScroll: true });
 }
 
 addEventListener("hashchange", route);

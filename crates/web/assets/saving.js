@@ -1,42 +1,48 @@
 // Writes go out one at a time, in order. One that fails holds back the rest, and stays on screen
 // until it is saved or given up: nothing is ever dropped in silence.
 
-import { NoAnswer, post } from "./api.js";
-import { clearTrouble, showTrouble } from "./trouble.js";
+import { NoAnswer, STALE } from "./api.js";
+import { askAbout } from "./trouble.js";
 import { sentence } from "./words.js";
+
+/** The pause in typing after which a note or a setting is saved. */
+export const TYPING_PAUSE_MS = 500;
 
 let last = Promise.resolve();
 let unsaved = 0;
 
 addEventListener("beforeunload", (event) => unsaved > 0 && event.preventDefault());
 
-function askToRetry(what, error) {
-  const unknown = error instanceof NoAnswer;
-  const title = unknown ? `${what} may not be saved.` : `${what} was not saved.`;
-  return new Promise((resolve) =>
-    showTrouble(title, sentence(error.message), [
-      ["Try again", () => resolve(true)],
-      ["Give up", () => resolve(false)],
-    ]),
-  );
+function askToRetry({ what, onStale }, error) {
+  const title = error instanceof NoAnswer ? `${what} may not be saved.` : `${what} was not saved.`;
+  const ask = (choices, quoted) => askAbout(title, [sentence(error.message), quoted], choices);
+  const retryOrNot = () =>
+    ask([
+      ["Try again", true],
+      ["Give up", false],
+    ]);
+  if (error.status !== STALE) return retryOrNot();
+  return onStale ? onStale(ask).catch(retryOrNot) : ask([["Continue", false]]);
 }
 
-async function persist(what, path, body) {
+async function persist(write) {
   for (;;) {
     try {
-      return await post(path, body);
+      return await write.send();
     } catch (error) {
-      const retry = await askToRetry(what, error);
-      clearTrouble();
-      if (!retry) return null;
+      if (!(await askToRetry(write, error))) return null;
     }
   }
 }
 
-/** Resolves to the server's answer once the write is on disk, or to null if it was given up. */
-export function save(what, path, body) {
+/**
+ * Queues `{ what, send, onStale }`. Resolves to what `send` does once the write is on disk, or to
+ * null if it was given up. If the write was based on an old state, `onStale` gets a way to ask the
+ * user, and resolves to whether it should be sent again.
+ */
+export function save(write) {
   unsaved += 1;
-  last = last.then(() => persist(what, path, body)).finally(() => unsaved--);
+  last = last.then(() => persist(write)).finally(() => unsaved--);
   return last;
 }
 
@@ -45,21 +51,24 @@ export function settled() {
   return last;
 }
 
-/** Calls `write` with a field's text after a pause in typing, and when the field is left. */
-export function saveWhileTyping(field, write) {
-  let timer = null;
+/** Calls `write` when a changed field is left, and with `pauseMs` after a pause in typing too. */
+export function whenEdited(field, write, pauseMs) {
+  let isEdited = false;
+  let timer;
   function flush() {
-    if (timer === null) return;
+    if (!isEdited) return;
     clearTimeout(timer);
-    timer = null;
+    isEdited = false;
     unsaved -= 1;
-    write(field.value);
+    write();
   }
   field.addEventListener("input", () => {
-    if (timer === null) unsaved += 1;
+    if (!isEdited) unsaved += 1;
+    isEdited = true;
     clearTimeout(timer);
-    timer = setTimeout(flush, 500);
+    if (pauseMs) timer = setTimeout(flush, pauseMs);
   });
   field.addEventListener("blur", flush);
+  field.addEventListener("change", flush);
   return flush;
 }

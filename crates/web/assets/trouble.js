@@ -1,18 +1,32 @@
 // The banner that says what went wrong.
 
 import { button, el, fill } from "./dom.js";
+import { leftFieldsOf } from "./typing.js";
 import { sentence } from "./words.js";
 
 const banner = document.getElementById("trouble");
 const main = document.getElementById("main");
 let asking = false;
 
-/** Shows a question, as `[text, action]` pairs. The view is locked until it is answered. */
-export function showTrouble(title, detail, choices) {
-  draw(title, detail, choices);
+/**
+ * Asks a question, with `[text, value]` pairs, and resolves to a value. The view is locked until
+ * then, but whoever is writing in it may finish first.
+ */
+export async function askAbout(title, detail, choices) {
+  const answered = new Promise((resolve) => {
+    draw(
+      title,
+      detail,
+      choices.map(([text, value]) => [text, () => resolve(value)]),
+    );
+  });
   asking = true;
-  main.inert = true;
-  banner.querySelector("button").focus();
+  leftFieldsOf(main).then(() => {
+    if (!asking) return;
+    main.inert = true;
+    banner.querySelector("button").focus();
+  });
+  return answered.finally(clearTrouble);
 }
 
 /** Shows an error that lost nothing. It never covers a question about an unsaved write. */
@@ -20,7 +34,7 @@ export function showError(error) {
   if (!asking) draw("That did not work.", sentence(error.message), [["Close", clearTrouble]]);
 }
 
-export function clearTrouble() {
+function clearTrouble() {
   asking = false;
   main.inert = false;
   fill(banner);

@@ -57,12 +57,12 @@ def their_refit(pool: Any) -> float:
     return best_seconds(refit, threads=2)
 
 
-def requests(server: Server, row: int, labels: Any) -> Iterator[float]:
+def requests(server: Server, labels: Any) -> Iterator[float]:
     """The seconds that each decision took."""
-    for request in itertools.count():
+    turn = server.post("next")
+    while True:
         start = time.perf_counter()
-        edit = {"row": row, "choice": ("no", "yes")[labels[row]]}
-        row = server.post("decide", reviewer="me", request=str(request), edit=edit)["record"]["row"]
+        turn = server.decide(turn, ("no", "yes")[labels[turn["record"]["row"]]])
         yield time.perf_counter() - start
 
 
@@ -79,21 +79,21 @@ def presses(page: Page, labels: Any) -> Iterator[float]:
 def serving(project: Path, page: Page, pool: Any) -> Iterator[Timing]:
     labels, theirs = list(pool["label"]), their_refit(pool)
     start = time.perf_counter()
-    server = Server(project, "--reviewer=me")
+    server = Server(project)
     try:
         page.goto(server.url)
-        row = shown_row(page)
+        shown_row(page)
         yield alone("From `serve` to the first record", time.perf_counter() - start)
-        times = list(itertools.islice(requests(server, row, labels), REQUESTS))
+        times = list(itertools.islice(requests(server, labels), REQUESTS))
         yield Timing("The server's part of a key press", PEER, theirs, float(np.median(times)))
 
-        server.post("configure", reviewer="me", options={"keywords": KEYWORDS})
+        server.configure(keywords=KEYWORDS)
         page.reload()
         times = list(itertools.islice(presses(page, labels), PRESSES))
         for name, share in (("median", 50), ("99th percentile", 99)):
             yield Timing(f"A key press, {name}", PEER, theirs, float(np.percentile(times, share)))
         words = {"words": max(pool["title"][0].split(), key=len)}
-        search = partial(server.post, "search", reviewer="me", search=words)
+        search = partial(server.post, "search", search=words)
         yield alone("A search, after the first", best_seconds(search))
         for what, name in ("The progress", "state"), ("The methods summary", "methods"):
             path = f"/api/{name}?{server.token}"

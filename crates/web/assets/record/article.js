@@ -1,14 +1,14 @@
 // A record itself: a work with its abstract, a row of a table, or an image.
 
-import { address, getFile } from "../api.js";
 import { el } from "../dom.js";
 import { state } from "../state.js";
-import { count, plural, sentence, titleOf } from "../words.js";
+import { count, plural, titleOf } from "../words.js";
 import { highlighter } from "./highlight.js";
+import { picture } from "./picture.js";
 
 const UNUSUAL = { high: "▲ unusually high", low: "▼ unusually low", rare: "◆ rare" };
 
-/** The fields in sight beside a text, and in a row with no text. The rest are a click away. */
+/** The fields in sight beside a publication, and in a row of a table. The rest are a click away. */
 const SHOWN = { beside: 6, alone: 40 };
 
 /** The capitals that open the parts of a structured abstract, as in `METHODS:`. */
@@ -42,23 +42,6 @@ function byline({ doi }, fields) {
   );
 }
 
-function picture({ row, image }) {
-  const query = { row, reviewer: state.reviewer };
-  // An image's error does not say why, so the server is asked.
-  async function explain() {
-    const why = await getFile("image", query).then(
-      () => "the file is damaged",
-      (error) => error.message,
-    );
-    node.replaceWith(el("p.notice", `The image ${image} cannot be shown. ${sentence(why)}`));
-  }
-  const node = el(
-    "figure",
-    el("img", { src: address("image", query), alt: image, onerror: explain }),
-  );
-  return node;
-}
-
 function values(fields, mark) {
   const row = ({ name, value, unusual }) =>
     el(
@@ -71,10 +54,10 @@ function values(fields, mark) {
 }
 
 /** When not all fit, the unusual values come first. */
-function fieldTables(fields, room, besideText, mark) {
+function fieldTables(fields, room, isPublication, mark) {
   if (fields.length <= room) return values(fields, mark);
   const ranked = fields.toSorted((a, b) => !a.unusual - !b.unusual);
-  const shown = new Set(ranked.slice(0, room).filter(({ unusual }) => unusual || !besideText));
+  const shown = new Set(ranked.slice(0, room).filter(({ unusual }) => unusual || !isPublication));
   const rest = fields.filter((field) => !shown.has(field));
   const more = el("details", el("summary", `${count(rest.length)} more fields`));
   more.addEventListener("toggle", () => more.append(values(rest, mark)), { once: true });
@@ -102,20 +85,24 @@ export function article(record) {
   const { include, exclude } = state.settings.keywords;
   const term = (record.proposal?.reasons ?? []).map(({ name }) => name);
   const mark = highlighter({ for: include, against: exclude, term });
-  const hasText = Boolean(record.title || record.abstract);
-  const inByline = ({ role }) => hasText && (role === "authors" || role === "year");
+  const { publication } = record;
+  const inByline = ({ role }) => publication && (role === "authors" || role === "year");
   const fields = record.fields.filter((field) => !inByline(field));
-  const isBare = !record.abstract && !record.image && (record.title || fields.length === 0);
+  const isBare = !record.abstract && !record.image && (publication || fields.length === 0);
   return [
     el("h1", { dir: "auto" }, record.title ? mark(record.title) : titleOf(record)),
     byline(record, record.fields.filter(inByline)),
     record.image && picture(record),
     record.abstract && el("div.reading", paragraphs(record.abstract, mark)),
-    isBare && el("p.quiet", el("i", record.title ? "No abstract." : "This record is empty.")),
+    isBare &&
+      el(
+        "p.quiet",
+        el("i", publication && record.title ? "No abstract." : "This record has no values."),
+      ),
     fieldTables(
       fields,
-      hasText ? SHOWN.beside : SHOWN.alone,
-      hasText,
+      publication ? SHOWN.beside : SHOWN.alone,
+      publication,
       highlighter({ for: include, against: exclude }),
     ),
     duplicates(record),

@@ -1,8 +1,10 @@
 // What stands beside a record: decisions so far, the criteria, a note, tags, and the model's reasons.
 
+import { get } from "../api.js";
 import { button, el, fill, panel } from "../dom.js";
-import { saveWhileTyping } from "../saving.js";
-import { change, state } from "../state.js";
+import { offerToMerge } from "../merging.js";
+import { TYPING_PAUSE_MS, whenEdited } from "../saving.js";
+import { basisOf, saveEdit, state } from "../state.js";
 import { itemsOf, standingChip, whoAndWhen } from "../words.js";
 import { asWritten } from "./highlight.js";
 
@@ -22,6 +24,7 @@ function decisions(record) {
 
 function criteria() {
   const text = state.settings.criteria;
+  if (!text && !state.me.lead) return null;
   const invitation = el(
     "p.quiet",
     el("a", { href: "#settings" }, "Add criteria and keywords"),
@@ -70,8 +73,10 @@ function why({ proposal, row, title, abstract }) {
   );
 }
 
-function tagEditor(record) {
-  let tags = record.tags;
+function tagEditor(answer) {
+  const { row } = answer.record;
+  let { tags } = answer.record;
+  let basis = basisOf(answer);
   const list = el("div.row.filters");
   const field = el("input", {
     id: "tag",
@@ -102,8 +107,11 @@ function tagEditor(record) {
     tags = wanted;
     draw();
     [...list.children].find((node) => node.textContent === clicked)?.focus();
-    if (await change("Your change of tags", "edit", { edit: { row: record.row, tags } })) return;
-    tags = before;
+    const edit = () => ({ row, tags: wanted });
+    if (await saveEdit({ what: "Your change of tags", basis, edit })) return;
+    const now = await get("record", { row }).catch(() => null);
+    tags = now?.record.tags ?? before;
+    if (now) basis = basisOf(now);
     draw();
   }
 
@@ -127,9 +135,10 @@ function tagEditor(record) {
   return { nodes: [list, field, known], flush };
 }
 
-/** The nodes beside a record, and a function that sends what has been typed but not yet saved. */
-export function aside(record) {
-  const note = el(
+function noteEditor(answer) {
+  const { row, note } = answer.record;
+  const basis = basisOf(answer);
+  const field = el(
     "textarea",
     {
       id: "note",
@@ -139,16 +148,36 @@ export function aside(record) {
       placeholder: "Write a note",
       maxlength: 25_000,
     },
-    record.note,
+    note,
   );
-  const flushNote = saveWhileTyping(note, (text) =>
-    change("Your note", "edit", { edit: { row: record.row, note: text } }),
-  );
-  const tags = tagEditor(record);
+  const current = () =>
+    get("record", { row }).then((now) => ({ text: now.record.note, asOf: now.as_of }));
+  const write = {
+    what: "Your note",
+    basis,
+    edit: () => ({ row, note: field.value }),
+    onStale: offerToMerge({ field, basis, current }),
+  };
+  return { field, flush: whenEdited(field, () => saveEdit(write), TYPING_PAUSE_MS) };
+}
+
+/**
+ * The nodes beside an answer's record, and a function that sends what has been typed but not yet
+ * saved.
+ */
+export function aside(answer) {
+  const { record } = answer;
+  const note = noteEditor(answer);
+  const tags = tagEditor(answer);
   return {
-    nodes: [decisions(record), criteria(), why(record), panel("Note and tags", note, tags.nodes)],
+    nodes: [
+      decisions(record),
+      criteria(),
+      why(record),
+      panel("Note and tags", note.field, tags.nodes),
+    ],
     flush() {
-      flushNote();
+      note.flush();
       tags.flush();
     },
   };

@@ -1,19 +1,23 @@
 // The place where one record is read and decided on.
 
 import { el, fill, setBusy } from "../dom.js";
-import { state, unique } from "../state.js";
+import { refresh } from "../navigation.js";
+import { basisOf, isTeam, state, unique } from "../state.js";
+import { isTextField, leftFieldsOf, takeStray } from "../typing.js";
 import { count, STANDINGS, titleOf } from "../words.js";
 import { article } from "./article.js";
 import { aside } from "./aside.js";
+import { NOTHING_TO_UNDO, takeBack, takenBack } from "./undo.js";
 
 /** A second click as quick as this is a double click, and would label a record unread. */
 const DOUBLE_CLICK_MS = 300;
 
 function progress() {
-  const { status, settings } = state;
+  const { status, settings, me } = state;
   const screened = `${count(unique(status) - status.open)} of ${count(unique(status))} screened`;
   const found = `${count(status.positives)} ${settings.goal === "find" ? "found" : "yes"}`;
-  return [el("strong.yes", found), ` · ${screened}`];
+  const own = isTeam() && ` · ${count(me.yes + me.no + me.skip)} by you`;
+  return [el("strong.yes", found), ` · ${screened}`, own];
 }
 
 export function lastDecision(choice, record) {
@@ -21,22 +25,33 @@ export function lastDecision(choice, record) {
 }
 
 /**
- * Makes a desk with a button for each of `actions`: `{ key, name, run, always }`. `run` gets the
- * record in sight; an action without `always` needs one. Nothing runs while another action does,
- * so that a decision can only ever go to a record that was shown.
+ * Makes a desk with Undo and a button for each of `offered`: `{ key, name, run }`. `run` gets what
+ * is in sight, as `{ record, basis }`. Nothing runs while another action does, so that a decision
+ * can only ever go to a record that was shown. `onUndo` gets the answer to an undo.
  */
-export function desk(actions) {
+export function desk(offered, onUndo) {
+  const actions = [...offered, { key: "u", name: "Undo", run: undo, always: true }];
   const [paper, side] = [el("article.record"), el("aside.stack")];
   const [message, counts] = [el("span.clipped", { role: "status" }), el("span")];
-  let record = null;
+  let shown = null;
   let flush = () => {};
   let clickedAt = -Infinity;
 
   async function perform({ run, always }) {
-    if (node.ariaBusy === "true" || !(record || always)) return;
+    // A click leaves the focus where it was.
+    if (isTextField(document.activeElement)) document.activeElement.blur();
+    if (node.ariaBusy === "true" || !(shown || always)) return;
     setBusy(node, true);
     flush();
-    await run(record).finally(() => setBusy(node, false));
+    await run(shown).finally(() => setBusy(node, false));
+  }
+
+  async function undo() {
+    const answer = await takeBack();
+    if (!answer) return refresh();
+    if (!answer.undone) return fill(message, NOTHING_TO_UNDO);
+    if (node.isConnected) onUndo?.(answer);
+    await show(answer, takenBack(answer));
   }
 
   const buttons = actions.map((action) => {
@@ -68,36 +83,51 @@ export function desk(actions) {
   for (const button of buttons)
     button.addEventListener("mousedown", (event) => event.preventDefault());
 
-  return {
-    node,
-    keys: {
-      ...Object.fromEntries(actions.map((action) => [action.key, () => perform(action)])),
-      c: () => side.querySelector("#note")?.focus(),
-      t: () => side.querySelector("#tag")?.focus(),
-    },
-    /** Shows a record under `notice`, or with no record only the notice. */
-    show(shown, notice, said) {
-      flush();
-      // Scrolling after the change would force a layout of its own.
-      scrollTo(0, 0);
-      record = shown;
-      const beside = record ? aside(record) : { nodes: [], flush: () => {} };
-      flush = beside.flush;
-      paper.dataset.row = record?.row ?? "";
-      fill(paper, notice, record && article(record));
-      fill(side, beside.nodes);
-      fill(message, said);
-      fill(counts, progress());
-      for (const [place, button] of buttons.entries())
-        button.disabled = !(record || actions[place].always);
-    },
+  function write(id) {
+    const field = side.querySelector(id);
+    if (!field) return takeStray("");
+    field.focus();
+    field.setSelectionRange(field.value.length, field.value.length);
+  }
+
+  /**
+   * Shows an answer's record under `notice`, or with no record only the notice. A note that is
+   * being written is about the record in sight, which stays until the note is left.
+   */
+  async function show(answer, notice, said) {
+    if (side.contains(document.activeElement) && isTextField(document.activeElement)) {
+      fill(message, el("strong", "Press Esc to leave the field and go on"));
+      await leftFieldsOf(side);
+    }
+    flush();
+    // Scrolling after the change would force a layout of its own.
+    scrollTo(0, 0);
+    const { record } = answer;
+    shown = record && { record, basis: basisOf(answer) };
+    const beside = record ? aside(answer) : { nodes: [], flush: () => {} };
+    flush = beside.flush;
+    paper.dataset.row = record?.row ?? "";
+    fill(paper, notice, record && article(record));
+    fill(side, beside.nodes);
+    fill(message, said);
+    fill(counts, progress());
+    for (const [place, button] of buttons.entries())
+      button.disabled = !(record || actions[place].always);
+  }
+
+  const keys = {
+    ...Object.fromEntries(actions.map((action) => [action.key, () => perform(action)])),
+    c: () => write("#note"),
+    t: () => write("#tag"),
+    z: () => paper.querySelector("#enlarge")?.click(),
   };
+  return { node, keys, show };
 }
 
 /** The actions yes and no. */
 export function yesAndNo(decide) {
   return [
-    { key: "y", name: "Yes", tone: "yes", run: (record) => decide(record, "yes") },
-    { key: "n", name: "No", tone: "no", run: (record) => decide(record, "no") },
+    { key: "y", name: "Yes", tone: "yes", run: (shown) => decide(shown, "yes") },
+    { key: "n", name: "No", tone: "no", run: (shown) => decide(shown, "no") },
   ];
 }

@@ -4,38 +4,46 @@ import { get, post } from "../api.js";
 import { el } from "../dom.js";
 import { desk, lastDecision, yesAndNo } from "../record/desk.js";
 import { settled } from "../saving.js";
-import { absorb, change, state } from "../state.js";
+import { absorb, saveDecision } from "../state.js";
 import { showError } from "../trouble.js";
 import { count } from "../words.js";
 
 const NONE = "When two reviewers differ on a record, it waits here for a final decision.";
 
 export async function conflictsView() {
-  const { reviewer } = state;
   let position = 0;
 
   /** Past either end, the position wraps round. */
   async function atPosition() {
     const search = { standing: "conflict", offset: Math.max(position, 0), limit: 1 };
-    const found = absorb(await post("search", { reviewer, search }));
+    const found = absorb(await post("search", { search }));
     position = found.total && (position + found.total) % found.total;
     return position === search.offset ? found : atPosition();
   }
 
   async function load(said) {
     await settled();
-    const { total, records } = await atPosition();
+    const { total, records, as_of } = await atPosition();
     const [first] = records;
     if (!first)
-      return place.show(null, el("div.empty", el("h1", "No conflicts"), el("p.quiet", NONE)), said);
-    const { record } = await get("record", { reviewer, row: first.row });
+      return place.show(
+        { record: null },
+        el("div.empty", el("h1", "No conflicts"), el("p.quiet", NONE)),
+        said,
+      );
+    const { record } = await get("record", { row: first.row });
     const heading = el("strong", `Conflict ${count(position + 1)} of ${count(total)}. `);
-    place.show(record, el("p.notice", heading, "Your decision here is the final one."), said);
+    // It is known to be a conflict as of the search.
+    await place.show(
+      { record, as_of },
+      el("p.notice", heading, "Your decision here is the final one."),
+      said,
+    );
   }
 
-  async function decide({ row, title }, choice) {
-    const saved = await change("Your decision", "edit", { edit: { row, choice, resolve: true } });
-    await load(saved && lastDecision(choice, { row, title })).catch(showError);
+  async function decide(shown, choice) {
+    const saved = await saveDecision(shown, choice);
+    await load(saved && lastDecision(choice, shown.record)).catch(showError);
   }
 
   function move(step) {

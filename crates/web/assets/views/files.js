@@ -49,7 +49,10 @@ export function dropZone(onchange) {
       el("strong", "Drop files here, or"),
       button("", () => picker.click(), "Choose files"),
     ),
-    el("small", "RIS, PubMed and Web of Science exports; CSV, Excel and Parquet tables"),
+    el(
+      "small",
+      "Exports of references, such as RIS and PubMed; tables, such as CSV, Excel and Parquet",
+    ),
     chips,
     picker,
   );

@@ -1,39 +1,8 @@
 // How files were read, before anything is stored.
 
-import { el, figures, panel, select, table, tally } from "../dom.js";
-import { count, sentence, titleOf } from "../words.js";
-
-const KINDS = ["text", "number", "category", "date", "identifier", "label"].map((kind) => [
-  kind,
-  kind,
-]);
-const MOST_COLUMNS = 200;
-
-function use({ kind, role, learnt, left_out }) {
-  if (kind === "label") return "Prior labels";
-  const learning = learnt
-    ? "Learnt from"
-    : `Not learnt from${left_out ? `: ${left_out.replaceAll("-", " ")}` : ""}`;
-  return [role && [el("span.chip", role), " "], el(learnt ? "span" : "span.quiet", learning)];
-}
-
-function columns(preview, onkind) {
-  const row = (column, place) => [
-    el("div.clipped", column.name),
-    select(KINDS, column.kind, {
-      "aria-label": `Read ${column.name} as`,
-      onchange: ({ target }) => onkind(column, target.value),
-    }),
-    use(column),
-    el("div.clipped.quiet", preview.sample.map((cells) => cells[place]).find(Boolean)),
-  ];
-  const hidden = preview.columns.length - MOST_COLUMNS;
-  return panel(
-    "How the columns were read",
-    table(["Column", "Read as", "Use", "Example"], preview.columns.slice(0, MOST_COLUMNS).map(row)),
-    hidden > 0 && el("small", `And ${count(hidden)} more.`),
-  );
-}
+import { el, figures, fill, panel, tally } from "../dom.js";
+import { count, titleOf } from "../words.js";
+import { columnsPanel } from "./columns.js";
 
 function duplicates({ groups }) {
   const member = (record, place) =>
@@ -55,17 +24,19 @@ function duplicates({ groups }) {
   );
 }
 
-/** The nodes of a preview. `onkind` gets a column and the kind that the user wants for it. */
-export function previewOf(preview, onkind) {
-  const { rows, positives, negatives, files, notes } = preview;
+function summary(preview, notice) {
+  const { files, added } = preview;
+  // When files are added, what counts is what they will change.
+  const { rows, duplicates, positives, negatives, kept } = added ?? preview;
   return [
     figures([
       ["Records", count(rows)],
-      ["Duplicates", count(preview.duplicates)],
+      ["Duplicates", count(duplicates)],
       ["Already yes", count(positives)],
       ["Already no", count(negatives)],
+      kept > 0 && ["Labels not used", count(kept)],
     ]),
-    notes.map((note) => el("p.notice", sentence(note))),
+    [...new Set([...preview.notes, ...(added?.notes ?? [])])].map((note) => notice(note)),
     files.length > 1 &&
       panel(
         "Files",
@@ -74,7 +45,20 @@ export function previewOf(preview, onkind) {
           files.map((file) => [file.name, count(file.rows)]),
         ),
       ),
-    columns(preview, onkind),
-    duplicates(preview),
   ];
+}
+
+/** The place for previews. `choose` gets changes to the reading, and `notice` shows a note. */
+export function previewPanels(choose, notice) {
+  const above = el("div.stack");
+  const columns = columnsPanel(choose);
+  const below = el("div.stack");
+  return {
+    node: el("div.stack", above, columns.node, below),
+    show(preview, reading) {
+      fill(above, summary(preview, notice));
+      columns.show(preview, reading);
+      fill(below, duplicates(preview)).hidden = preview.groups.length === 0;
+    },
+  };
 }

@@ -1,11 +1,12 @@
 // Progress: whether one may stop, the found curve, the reviewers, and the results to take away.
 
 import { get } from "../api.js";
-import { el, figures, panel, tally } from "../dom.js";
+import { el, figures, panel } from "../dom.js";
 import { absorb, state, unique } from "../state.js";
 import { count, plural } from "../words.js";
 import { curve } from "./curve.js";
 import { exportPanel, methodsPanel, prismaPanel } from "./results.js";
+import { ownProgress, reviewersPanel } from "./shares.js";
 
 function whatIsLeft({ left, open, since_positive }) {
   if (open === 0) return null;
@@ -43,25 +44,6 @@ function verdict(status) {
   );
 }
 
-function team({ reviewers, agreement }) {
-  if (reviewers.length < 2) return null;
-  const kappa =
-    agreement?.kappa == null ? "is not defined yet" : `is ${agreement.kappa.toFixed(2)}`;
-  return panel(
-    "Reviewers",
-    tally(
-      ["Name", "Decisions"],
-      reviewers.map(({ name, decisions }) => [name, count(decisions)]),
-    ),
-    agreement &&
-      el(
-        "p",
-        `They agreed on ${count(agreement.agreed)} of the ${plural(agreement.pairs, "record")} that two of them labelled. `,
-        el("strong", `Cohen's kappa ${kappa}.`),
-      ),
-  );
-}
-
 export async function progressView() {
   const [{ status }, methods] = await Promise.all([get("state").then(absorb), get("methods")]);
   const finds = state.settings.goal === "find";
@@ -83,7 +65,8 @@ export async function progressView() {
         curve(status.curve),
         status.priors > 0 && el("small", "Labels that came with the files are left out."),
       ),
-    team(status),
+    ownProgress(),
+    reviewersPanel(status),
     el(
       "div.pair",
       prismaPanel(methods.prisma),

@@ -1,40 +1,54 @@
-// One record that the user picked, from a search or from the history.
+// One record that the user picked from a list, or whose decision they took back there.
 
-import { get } from "../api.js";
+import { get, post } from "../api.js";
 import { button, el } from "../dom.js";
-import { refresh } from "../navigation.js";
+import { back, go, refresh } from "../navigation.js";
 import { desk, lastDecision, yesAndNo } from "../record/desk.js";
-import { absorb, change, decisionOn, state } from "../state.js";
+import { takenBack } from "../record/undo.js";
+import { save } from "../saving.js";
+import { absorb, saveDecision } from "../state.js";
 import { standingChip } from "../words.js";
 
-function standing(record) {
-  if (record.duplicate_of === null) return el("p", standingChip(record.standing));
-  const separate = () => change("The separation", "separate", { row: record.row }).then(refresh);
-  const original = el(
-    "a",
-    { href: `#record/${record.duplicate_of}` },
-    `row ${record.duplicate_of}`,
-  );
+/** The answer to an undo in a list, until its record is shown. */
+let undoing = null;
+
+export function showUndone(answer) {
+  undoing = answer;
+  go(`record/${answer.record.row}`);
+}
+
+function standing({ row, standing, duplicate_of: original }) {
+  if (original === null) return el("p", standingChip(standing));
+  const separate = () =>
+    save({ what: "The separation", send: () => post("separate", { row }) }).then(refresh);
+  const link = el("a", { href: `#record/${original}` }, `row ${original}`);
   return el(
     "p.notice.row",
-    el("span", "This is a duplicate of ", original, ", and shares its decision."),
+    el("span", "This is a duplicate of ", link, ", and shares its decision."),
     button("", separate, "It is not a duplicate"),
   );
 }
 
 export async function recordView(row) {
-  async function decide(record, choice) {
-    const answer = await change("Your decision", "edit", { edit: decisionOn(record, choice) });
-    if (answer) place.show(answer.record, standing(answer.record), lastDecision(choice, record));
-    else refresh();
+  const undone = String(undoing?.record.row) === row && undoing;
+  undoing = null;
+
+  async function decide(shown, choice) {
+    const answer = await saveDecision(shown, choice);
+    if (!answer) return refresh();
+    await place.show(answer, standing(answer.record), lastDecision(choice, shown.record));
   }
 
-  const place = desk([
-    ...yesAndNo(decide),
-    { key: "s", name: "Skip", run: (record) => decide(record, "skip") },
-    { key: "b", name: "Back", run: async () => history.back() },
-  ]);
-  const { record } = absorb(await get("record", { reviewer: state.reviewer, row }));
-  place.show(record, standing(record));
+  const place = desk(
+    [
+      ...yesAndNo(decide),
+      { key: "s", name: "Skip", run: (shown) => decide(shown, "skip") },
+      { key: "b", name: "Back", run: async () => back() },
+    ],
+    // The address follows, so that reloading shows the same record.
+    ({ record }) => history.replaceState(null, "", `#record/${record.row}`),
+  );
+  const answer = undone || absorb(await get("record", { row }));
+  await place.show(answer, undone ? takenBack(undone) : standing(answer.record));
   return place;
 }

@@ -1,20 +1,30 @@
 // Search and history: lists of records, which can be relabelled in place.
 
-import { post } from "../api.js";
+import { get, post } from "../api.js";
 import { button, el, fill, select } from "../dom.js";
 import { tagChips } from "../record/aside.js";
 import { highlighter } from "../record/highlight.js";
-import { absorb, change, currentChoice, decisionOn, state } from "../state.js";
+import { NOTHING_TO_UNDO, takeBack } from "../record/undo.js";
+import { absorb, basisOf, currentChoice, saveDecision, state } from "../state.js";
 import { showError } from "../trouble.js";
 import { plural, STANDINGS, standingChip, titleOf, whoAndWhen } from "../words.js";
+import { showUndone } from "./record.js";
 
 const PAGE = 50;
 
-/** Each list keeps its search, so that coming back from a record finds it as it was. */
+/** Each list keeps its search, from one visit to the next. */
 const searches = {
   search: { words: "", standing: null, tag: null, mine: false, noted: false, decided: false },
   history: { words: "", standing: null, tag: null, mine: false, noted: false, decided: true },
 };
+
+/** How to draw each entry of the latest list again, by its row. */
+let redraws = new Map();
+
+// The list then shows what was decided on a record that was opened from it.
+addEventListener("statechange", ({ detail: answer }) => {
+  if (answer.record) redraws.get(answer.record.duplicate_of ?? answer.record.row)?.(answer);
+});
 
 const termsOf = (words) =>
   [...words.matchAll(/"([^"]+)"|[^\s"]+/g)].map(([word, phrase]) => phrase ?? word);
@@ -28,33 +38,37 @@ function excerpt(record, terms) {
   return (start > 0 ? "…" : "") + text.slice(start, start + 300);
 }
 
+/** An entry for the record of an answer, and how to draw it from a later one. */
 function entry(first, terms) {
+  const { row } = first.record;
   const mark = highlighter({ sought: terms.map((term) => `*${term}*`) });
   const about = el("div.stack");
   const buttons = ["yes", "no"].map((choice) =>
     button(`.${choice}`, () => relabel(choice), STANDINGS[choice]),
   );
-  let record;
+  const link = el("a", { href: `#record/${row}`, dir: "auto" }, mark(titleOf(first.record)));
+  const text = el("small.clipped", { dir: "auto" }, mark(excerpt(first.record, terms)));
+  const shown = { basis: {} };
 
   async function relabel(choice) {
-    const answer = await change("Your decision", "edit", { edit: decisionOn(record, choice) });
-    if (answer) draw(answer.record);
+    if (!(await saveDecision(shown, choice))) await get("record", { row }).then(absorb, showError);
   }
 
-  function draw(latest) {
-    record = latest;
+  function draw(answer) {
+    const { record } = answer;
+    shown.record = { ...record, row };
+    Object.assign(shown.basis, basisOf(answer));
     const [chosen, last] = [currentChoice(record), record.decisions.at(-1)];
     const isOnButtons = record.standing === chosen && ["yes", "no"].includes(chosen);
     const facts = [
       record.standing !== "open" && !isOnButtons && standingChip(record.standing),
-      record.duplicate_of !== null && el("span.chip", `Duplicate of row ${record.duplicate_of}`),
       tagChips(record.tags),
       last && el("small", whoAndWhen(last)),
     ];
     fill(
       about,
-      el("a", { href: `#record/${record.row}`, dir: "auto" }, mark(titleOf(record))),
-      el("small.clipped", { dir: "auto" }, mark(excerpt(record, terms))),
+      link,
+      text,
       record.note && el("small.clipped", el("strong", "Note: "), mark(record.note.slice(0, 300))),
       facts.flat().some(Boolean) && el("div.row", facts),
     );
@@ -62,11 +76,12 @@ function entry(first, terms) {
   }
 
   draw(first);
-  return el(
-    "li",
-    about,
-    el("div.switch", { role: "group", "aria-label": `Decision on row ${first.row}` }, buttons),
+  const choices = el(
+    "div.switch",
+    { role: "group", "aria-label": `Decision on row ${row}` },
+    buttons,
   );
+  return { node: el("li", about, choices), draw };
 }
 
 function filters(search, reload) {
@@ -132,27 +147,45 @@ function filters(search, reload) {
 
 async function listView(title, search) {
   const [list, total] = [el("ul.entries"), el("p.quiet", { role: "status" })];
-  const more = button("", () => load(list.children.length).catch(showError), "Show more");
+  const more = button("", () => load(next).catch(showError), "Show more");
+  const drawn = new Map();
+  /** Where the list goes on. An offset would skip records once others have left the filter. */
+  let next = null;
   let loads = 0;
   let timer;
 
-  async function load(offset) {
+  async function load(after) {
     const [mine, terms] = [++loads, termsOf(search.words)];
-    const found = absorb(
-      await post("search", {
-        reviewer: state.reviewer,
-        search: { ...search, offset, limit: PAGE },
-      }),
-    );
+    more.disabled = true;
+    const request = post("search", { search: { ...search, after, limit: PAGE } });
+    const found = absorb(await request.finally(() => Object.assign(more, { disabled: false })));
     if (mine !== loads) return;
-    if (offset === 0) fill(list);
-    list.append(...found.records.map((record) => entry(record, terms)));
+    if (after === undefined) {
+      fill(list);
+      drawn.clear();
+    }
+    for (const record of found.records) {
+      const { node, draw } = entry({ ...found, record }, terms);
+      list.append(node);
+      drawn.set(record.row, draw);
+    }
     const order = search.decided && found.total > 1 ? ", the latest decision first" : "";
     fill(total, found.total ? plural(found.total, "record") + order : "No record matches.");
-    more.hidden = list.children.length >= found.total;
+    ({ next } = found);
+    more.hidden = next === null;
   }
 
-  const reload = () => load(0).catch(showError);
+  async function undo() {
+    if (undoButton.disabled) return;
+    undoButton.disabled = true;
+    const answer = await takeBack();
+    undoButton.disabled = false;
+    if (answer?.undone) showUndone(answer);
+    else if (answer) fill(total, NOTHING_TO_UNDO);
+  }
+  const undoButton = button(".plain", undo, "Undo ", el("kbd", { "aria-hidden": "true" }, "U"));
+
+  const reload = () => load().catch(showError);
   function oninput() {
     search.words = field.value;
     clearTimeout(timer);
@@ -167,17 +200,18 @@ async function listView(title, search) {
     maxlength: 500,
     oninput,
   });
-  await load(0);
+  await load();
+  redraws = drawn;
   const node = el(
     "div.view.narrow.stack",
     el("h1.unseen", title),
     field,
     filters(search, reload),
-    total,
+    el("div.row.apart", total, undoButton),
     list,
     more,
   );
-  return { node, focus: search.decided ? undefined : field };
+  return { node, isList: true, keys: { u: undo }, focus: search.decided ? undefined : field };
 }
 
 export function searchView() {

@@ -1,19 +1,26 @@
 // What leaves the project: the export, the methods summary and the PRISMA counts.
 
 import { getFile } from "../api.js";
-import { button, el, fill, panel, tally } from "../dom.js";
+import { button, copyButton, el, panel, tally } from "../dom.js";
 import { state } from "../state.js";
 import { showError } from "../trouble.js";
+import { warnBeforeUnblinding } from "../unblinding.js";
 import { count } from "../words.js";
 
 const FORMATS = { csv: "CSV", xlsx: "Excel", ris: "RIS", parquet: "Parquet" };
 
+function offerToSave(file, name) {
+  const href = URL.createObjectURL(file);
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 async function download(format, trigger) {
   trigger.disabled = true;
   try {
-    const href = URL.createObjectURL(await getFile("export", { format }));
-    el("a", { href, download: `${state.status.title}-export.${format}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    const send = (keys) => getFile("export", { format, ...keys });
+    const file = await warnBeforeUnblinding(send, [["Export only my own", { own: true }]]);
+    if (file) offerToSave(file, `${state.status.title}-export.${format}`);
   } catch (error) {
     showError(error);
   }
@@ -26,7 +33,9 @@ export function exportPanel() {
     "Export",
     el(
       "p.quiet",
-      "Every record, with its decision, note and tags, and the model's score and rank once there is a model.",
+      state.me.lead
+        ? "Every record, with its decision, note and tags, and the model's score and rank once there is a model."
+        : "Every record, with your own decision, note and tags. The lead can export everyone's.",
     ),
     el("div.row", Object.entries(FORMATS).map(offer)),
   );
@@ -34,12 +43,7 @@ export function exportPanel() {
 
 export function methodsPanel(text) {
   const paragraph = el("p.prose", text);
-  // `navigator.clipboard` is missing where the page is shared over plain HTTP.
-  function copy({ target }) {
-    getSelection().selectAllChildren(paragraph);
-    fill(target, document.execCommand("copy") ? "Copied" : "Selected");
-  }
-  return panel("Methods summary", paragraph, el("div.row", button("", copy, "Copy")));
+  return panel("Methods summary", paragraph, el("div.row", copyButton("", paragraph)));
 }
 
 export function prismaPanel(prisma) {

@@ -4,8 +4,8 @@ import { post } from "../api.js";
 import { button, el } from "../dom.js";
 import { refresh } from "../navigation.js";
 import { desk, lastDecision, yesAndNo } from "../record/desk.js";
-import { absorb, change, state } from "../state.js";
-import { plural, STANDINGS, sentence } from "../words.js";
+import { absorb, saveDecision, state } from "../state.js";
+import { plural, sentence } from "../words.js";
 
 function nothingLeft(problem) {
   const { open, awaiting, conflicts, skipped } = state.status;
@@ -46,29 +46,20 @@ function mayStop() {
 }
 
 export async function screenView() {
-  function show(turn, said) {
+  const show = (turn, said) =>
+    place.show(turn, turn.record ? mayStop() : nothingLeft(turn.problem), said);
+
+  async function decide(shown, choice) {
+    const turn = await saveDecision(shown, choice, "decide");
     // A write that was given up may have been saved after all.
-    if (!turn) refresh();
-    else place.show(turn.record, turn.record ? mayStop() : nothingLeft(turn.problem), said);
-  }
-
-  async function decide(record, choice) {
-    const turn = await change("Your decision", "decide", { edit: { row: record.row, choice } });
-    show(turn, lastDecision(choice, record));
-  }
-
-  async function undo() {
-    const turn = await change("Your undo", "undo");
-    const undone =
-      turn?.undone && `Took back “${STANDINGS[turn.undone.choice]}” on row ${turn.undone.row}`;
-    show(turn, undone || "There is nothing to undo");
+    if (turn) await show(turn, lastDecision(choice, shown.record));
+    else refresh();
   }
 
   const place = desk([
     ...yesAndNo(decide),
-    { key: "s", name: "Skip", run: (record) => decide(record, "skip") },
-    { key: "u", name: "Undo", run: undo, always: true },
+    { key: "s", name: "Skip", run: (shown) => decide(shown, "skip") },
   ]);
-  show(absorb(await post("next", { reviewer: state.reviewer })));
+  await show(absorb(await post("next", {})));
   return place;
 }
