@@ -56,7 +56,7 @@ impl Project {
         let shown: Vec<u32> = rows.iter().map(|&row| state.shown(row)).collect::<Result<_>>()?;
         let own = |row: &u32| state.own(*row, &reviewer);
         let remark = |row: &u32| state.own_remark(*row, &reviewer);
-        let extra = vec![
+        let mut extra = vec![
             column("row", &rows, u32::to_string),
             column("label", &shown, |row| {
                 or_empty(own(row).and_then(|it| it.choice.label()).map(u8::from))
@@ -65,11 +65,14 @@ impl Project {
             column("decided_at", &shown, |row| or_empty(own(row).map(|it| &it.at))),
             column("note", &shown, |row| or_empty(remark(row).map(|it| &it.note))),
             column("tags", &shown, |row| or_empty(remark(row).map(|it| it.tags.join("; ")))),
+        ];
+        extra.extend([
+            self.based_on(&extra),
             // A reader knows the columns of an export by these, and never learns from them.
             column("score", &rows, |_| String::new()),
             column("rank", &rows, |_| String::new()),
             column("duplicate_of", &state.rows, |row| or_empty(row.duplicate_of)),
-        ];
+        ]);
         write_records(file, &self.records()?, &extra)?;
         Ok(Exported { rows: rows.len(), unscored: None })
     }
@@ -179,6 +182,7 @@ impl Project {
         ];
         extra.extend(columns_of_reviewers(state, &shown));
         extra.extend([
+            self.based_on(&extra),
             column("score", &rows, |&row| or_empty(scores.get(row as usize))),
             column("rank", &rows, |&row| or_empty(ranks.get(row as usize))),
             column("duplicate_of", &state.rows, |row| or_empty(row.duplicate_of)),

@@ -218,7 +218,10 @@ impl<'a> Export<'a> {
             });
         }
         for ExtraColumn { name, cells } in extra {
-            let numeric = cells.iter().all(|cell| is_missing(cell) || cell.parse::<f64>().is_ok());
+            // A note that reads "1.50" is still a note.
+            let is_remark = name == "tags" || name == "note" || name.starts_with("note_");
+            let is_number = |cell| is_missing(cell) || cell.parse::<f64>().is_ok();
+            let numeric = !is_remark && cells.iter().all(is_number);
             let kind = if numeric { ColumnKind::Number } else { ColumnKind::Text };
             let (is_label, cells) = (name == "label", Cells::Extra(cells));
             columns.push(Written { name: name.clone(), role: None, kind, is_label, cells });

@@ -13,7 +13,7 @@ use serde::Deserialize;
 const COLUMNS: usize = 6;
 
 /// An entry as it stands in one history. The default one comes before the first entry.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Link {
     pub id: i64,
     pub checksum: u32,
