@@ -1,10 +1,14 @@
 //! Files from other versions.
 
 use crate::support::Desk;
+use rarefind::project::FORMAT;
 use std::fs;
 
 /// Made by the first release, with every kind of event. Never make it again.
-const VERSION_1: &[u8] = include_bytes!("version-1.rarefind");
+pub const VERSION_1: &[u8] = include_bytes!("version-1.rarefind");
+
+/// The same, of a table with vectors: two files, three reviewers, a batch and an audit.
+const VERSION_1_VECTORS: &[u8] = include_bytes!("version-1-vectors.rarefind");
 
 fn with_file(bytes: &[u8]) -> Desk {
     let desk = Desk::new();
@@ -39,11 +43,68 @@ fn a_project_of_version_1_opens_with_all_it_held_and_goes_on() {
     assert_eq!(desk.json(&format!("label p {row} yes --reviewer Dee"))["decisions"], 1);
 }
 
+/// SQLite keeps `user_version` in bytes 60 to 63.
+fn format_of(desk: &Desk) -> u8 {
+    fs::read(desk.path("p")).unwrap()[63]
+}
+
+/// Checks the project `p` against the export that its own version wrote, but for the model's part.
+#[track_caller]
+fn assert_exports(desk: &Desk, then: &str) {
+    desk.write("then.csv", then);
+    desk.run("export p now.csv");
+    let headings = then.trim_start_matches('\u{feff}').lines().next().unwrap().split(',');
+    for name in headings.filter(|name| !["score", "rank", "based_on"].contains(name)) {
+        assert_eq!(desk.column("now.csv", name), desk.column("then.csv", name), "{name}");
+    }
+}
+
+#[test]
+fn a_project_of_version_1_is_read_as_it_is_and_upgraded_by_its_first_write() {
+    let desk = with_file(VERSION_1_VECTORS);
+    let then = include_str!("version-1-vectors.csv");
+    assert_exports(&desk, then);
+    let (status, scores) = (desk.json("status p"), desk.open().scores().unwrap());
+    assert!(desk.column("now.csv", "origin").contains(&"audit".to_owned()));
+    desk.refuses("label p 40 yes", 1, &["no row 40"]);
+    assert!(fs::read(desk.path("p")).unwrap() == VERSION_1_VECTORS);
+
+    let mut opened_before = desk.open();
+    assert_eq!(desk.json("label p 39 no --request once --reviewer Ann")["repeated"], true);
+    assert_eq!(i32::from(format_of(&desk)), FORMAT);
+    fs::remove_file(desk.path("p-cache")).unwrap();
+    assert_exports(&desk, then);
+    assert_eq!((desk.json("status p"), desk.open().scores().unwrap()), (status, scores));
+    assert_eq!(opened_before.release("Bob").unwrap(), 2);
+}
+
+#[test]
+fn a_project_of_version_1_that_cannot_be_written_opens_whole() {
+    // A version above 2 in byte 18 makes SQLite open a file read-only, for the superuser too.
+    let mut bytes = VERSION_1_VECTORS.to_vec();
+    bytes[18] = 3;
+    let desk = with_file(&bytes);
+    assert_exports(&desk, include_str!("version-1-vectors.csv"));
+    assert_eq!(desk.json("show p 39 --reviewer Ann")["note"], "Check the dose");
+    desk.refuses("label p 3 yes", 1, &["nothing was saved", "readonly"]);
+    assert!(fs::read(desk.path("p")).unwrap() == bytes);
+}
+
+/// The operator came with SQLite 3.38, and an older one refuses a whole file that has it in a view.
+#[test]
+fn no_layout_has_an_arrow() {
+    let (new, upgraded) = (Desk::with_project(""), with_file(VERSION_1));
+    upgraded.run("label p 7 yes");
+    let has_arrow = |bytes: &[u8]| bytes.windows(6).any(|it| it == b"t ->> ");
+    assert!(has_arrow(VERSION_1));
+    assert!(!has_arrow(&fs::read(new.path("p")).unwrap()));
+    assert!(!has_arrow(&fs::read(upgraded.path("p")).unwrap()));
+}
+
 #[test]
 fn a_project_of_a_newer_version_is_refused_untouched() {
-    // SQLite keeps `user_version` in bytes 60 to 63.
     let mut bytes = VERSION_1.to_vec();
-    bytes[63] = rarefind::project::FORMAT as u8 + 1;
+    bytes[63] = FORMAT as u8 + 1;
     let desk = with_file(&bytes);
     for line in
         ["status p", "next p", "label p 3 yes", "undo p", "add p pool.csv", "export p o.csv"]

@@ -1,12 +1,15 @@
 //! Live projects, through the program and through the library.
 
+mod backups;
 mod batches;
 mod commands;
 mod crashes;
+mod damage;
 mod format;
 mod growing;
 mod reviewers;
 mod setup;
+mod shares;
 mod stopping;
 #[path = "../support/mod.rs"]
 mod support;

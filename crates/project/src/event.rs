@@ -115,6 +115,9 @@ pub(crate) struct Import {
     pub identity: String,
     pub schema: Schema,
     pub usual: Usual,
+    /// The length of the records' vectors, so that a rescue can tell when it has found none.
+    #[serde(default)]
+    pub vector_columns: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]

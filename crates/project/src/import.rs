@@ -88,7 +88,9 @@ impl Change<'_> {
 
         self.store.insert(records, first)?;
         let (identity, schema) = (self.store.random_name()?, records.schema().clone());
-        self.log(Event::Import(Box::new(Import { sources, identity, schema, usual })))?;
+        let vector_columns = records.vectors().map(|vectors| vectors.columns());
+        let import = Import { sources, identity, schema, usual, vector_columns };
+        self.log(Event::Import(Box::new(import)))?;
         let kept_apart = match groups {
             Some(groups) => self.hide_duplicates(groups, records, first as u32, &labels)?,
             None => 0,

@@ -1,6 +1,7 @@
 //! The commands on projects.
 
 mod choices;
+mod rescue;
 mod results;
 mod reviewers;
 mod screen;
@@ -51,6 +52,8 @@ pub(crate) enum Command {
     Export(results::Export),
     /// Score new records with a project's model
     Predict(results::Predict),
+    /// Make a new project of all that is sound in a damaged one
+    Rescue(rescue::Arguments),
 }
 
 #[derive(clap::Args)]
@@ -87,6 +90,7 @@ pub(crate) fn execute(command: Command, global: &Global) -> Result<()> {
         Command::Rename(arguments) => reviewers::rename(arguments, global),
         Command::Show(arguments) => show::show(arguments, global),
         Command::Search(arguments) => show::search(arguments, global),
+        Command::Rescue(arguments) => rescue::execute(arguments, global),
         Command::Separate(arguments) => setup::separate(arguments, global),
         Command::Status(target) => results::status(target, global),
         Command::Methods(target) => results::methods(target, global),

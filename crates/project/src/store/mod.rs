@@ -11,12 +11,15 @@ mod checksum;
 mod damage;
 mod log;
 mod records;
+mod salvage;
 mod stamp;
 mod upgrade;
 mod vectors;
 
 pub(crate) use damage::{damaged, explain};
 pub(crate) use log::Link;
+pub(crate) use salvage::{Salvage, StoredEntry};
+pub(crate) use vectors::joined;
 
 use crate::FORMAT;
 use anyhow::{Result, bail, ensure};
