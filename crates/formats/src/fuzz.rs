@@ -136,8 +136,22 @@ fn tagged() {
         "PMID- 1\nDP  - 2018 Apr\nTI  - Owls\n      at dusk\nLID - 10.1/a [doi]\nFAU - Roe, Ann\nPMC - PMC1\n\nPMID- 2\nAB  - Bats\n",
         "FN Export\nVR 1.0\nPT J\nAU Roe, A\n   Doe, B\nTI Owls\n   at dusk\nPY 2004\nER\n\nPT J\nTI Bats\nER\nEF\n",
         "%0 Journal Article\n%T Owls\n%A Roe, A.\n%D 2018\n\n%0 Book\n%X Bats\n",
+        "Record #1 of 2\nID: CN-1\nTI: Owls\nYR: 2019\n\nRecord #2 of 2\nID: CN-2\nAB: Bats\nfly\n",
     ];
     fuzz("txt", &samples.map(str::as_bytes));
+}
+
+#[test]
+fn bibtex() {
+    let sample = "% note\n@string{n = \"Owl\"}\n@article{a,\n author = {M{\\\"u}ller, A. and {A and B}},\n\
+        title = {$\\alpha$ \\odd{x} -- {DNA}},\n journal = n # { Notes}, year = 2019,\n}\n@book(b, title = \"Bats\")\n";
+    fuzz("bib", &[sample.as_bytes()]);
+}
+
+#[test]
+fn csl_json() {
+    let sample = r#"[{"id":1,"type":"book","title":"Owls","author":[{"family":"Roe"}],"issued":{"date-parts":[[2019]]}}]"#;
+    fuzz("json", &[sample.as_bytes()]);
 }
 
 #[test]

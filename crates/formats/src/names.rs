@@ -85,6 +85,14 @@ pub(crate) fn is_text(heading: &str) -> bool {
     ENDINGS.contains(&last_word(heading))
 }
 
+/// Whether a file's first line is a heading that can be told from a line of text.
+pub(crate) fn is_usual(heading: &str) -> bool {
+    const OTHERS: &[&str] = &["image", "file", "path", "sentence", "content", "review", "question"];
+    is_text(heading)
+        || is_identifier(heading)
+        || [LABELS, POSSIBLE_LABELS, OTHERS].iter().any(|names| names.contains(&heading))
+}
+
 /// Whether the heading belongs to another stage's decision, as `label_abstract_screening` does.
 pub(crate) fn is_earlier_result(heading: &str) -> bool {
     LABELS.contains(&heading)
@@ -98,7 +106,8 @@ pub(crate) fn is_earlier_result(heading: &str) -> bool {
 /// own, from `label` to `duplicate_of`, or that a second export has renamed.
 pub(crate) fn exported_results(headings: &[String]) -> Vec<bool> {
     let find = |name: &str| headings.iter().rposition(|heading| heading == name);
-    let block = match ["label", "score", "rank", "duplicate of"].map(find) {
+    let last = find("duplicate of row").or(find("duplicate of"));
+    let block = match [find("label"), find("score"), find("rank"), last] {
         [Some(first), Some(_), Some(_), Some(last)] if first < last => first..last + 1,
         _ => 0..0,
     };

@@ -88,11 +88,13 @@ const IN_EXPORTS: Headings = &[
         Role::Journal,
         &["secondary title", "publication name", "publication", "venue", "booktitle", "source"],
     ),
+    (Role::Issue, &["number"]),
+];
+
+/// Where in its journal a work is. These count in any list of publications.
+const PLACE: Headings = &[
     (Role::Volume, VOLUME),
-    (
-        Role::Issue,
-        &["issue", "issue number", "journal issue", "biblio issue", "period 期", "number"],
-    ),
+    (Role::Issue, &["issue", "issue number", "journal issue", "biblio issue", "period 期"]),
     (Role::Pages, PAGES),
     (Role::LastPage, &["end page", "page end", "last page", "biblio last page", "other pages"]),
 ];
@@ -155,9 +157,10 @@ const EXPORTS: &[(&[&str], Headings)] = &[
 
 /// Headings that only a list of publications has, other than those of roles.
 const SIGNS: &[&str] = &["issn", "pmid", "pubmed id", "pub med id"];
-/// Headings that are such a sign beside abstracts.
-const SIGNS_BESIDE_ABSTRACTS: &[&str] =
-    &["volume", "issue", "pages", "start page", "publisher", "isbn"];
+/// Headings that are such a sign only in what is known to be such a list.
+const WEAK_SIGNS: &[&str] = &["volume", "issue", "start page"];
+/// A table of books has these beside its ratings and prices, but no abstracts.
+const SIGNS_BESIDE_ABSTRACTS: &[&str] = &["pages", "publisher", "isbn"];
 
 /// What is known of a table apart from its headings.
 #[derive(Clone, Copy, Default)]
@@ -200,6 +203,9 @@ impl Publications {
         let is_cited = has(Role::Authors) && among(VOLUME) > 0 && among(PAGES) > 0;
         let mut signs = among(SIGNS) + 2 * usize::from(is_cited);
         signs += usize::from(has(Role::Doi)) + usize::from(has(Role::Journal));
+        if signs > 0 || has(Role::Abstract) || has(Role::Authors) && has(Role::Year) {
+            signs += among(WEAK_SIGNS);
+        }
         if has(Role::Abstract) {
             signs += among(SIGNS_BESIDE_ABSTRACTS) + usize::from(has(Role::Authors));
         }
@@ -212,9 +218,10 @@ impl Publications {
             || has(Role::Abstract)
             || has(Role::Title) && (signs > 0 || has(Role::Authors) && has(Role::Year));
 
-        if exported {
-            assign(IN_EXPORTS, headings, &mut roles);
-        } else if !literature {
+        if literature {
+            assign(PLACE, headings, &mut roles);
+            assign(if exported { IN_EXPORTS } else { &[] }, headings, &mut roles);
+        } else {
             roles = roles.iter().map(|role| role.filter(|role| *role == Role::Title)).collect();
         }
         Self { roles, literature, exported }

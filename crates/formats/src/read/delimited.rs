@@ -61,6 +61,9 @@ fn first_rows(splitter: &mut Splitter) -> Result<Vec<GridRow>> {
         limits::check_columns(cells.len())?;
         let empty = header::is_empty(&cells);
         if !empty {
+            // Rows may end with a separator that the headings lack.
+            let spare = usize::from(cells.last().is_some_and(|cell| cell.is_empty()));
+            splitter.width = splitter.width.max(cells.len() - spare);
             let cells = cells.iter().map(|cell| cell.to_string()).collect();
             rows.push(GridRow { line, cells, follows_gap });
         }
@@ -80,7 +83,9 @@ fn find_separator(head: &Block) -> u8 {
         let (mut splitter, mut cells) = (Splitter::new(head, separator), Vec::new());
         let rows = std::iter::from_fn(|| {
             let before = splitter.rest.len();
-            splitter.next(&mut cells).ok()?.map(|_| (cells.len(), before - splitter.rest.len()))
+            splitter.next(&mut cells).ok()??;
+            splitter.width = splitter.width.max(cells.len());
+            Some((cells.len(), before - splitter.rest.len()))
         });
         let mut rows: Vec<_> = rows.take(2 * header::SEARCHED).filter(|row| row.0 > 1).collect();
         rows.sort_unstable();
@@ -135,6 +140,7 @@ impl Shape<'_> {
     /// Adds the records of a block, and returns the start of one that it leaves unfinished.
     fn parse(&self, block: &Block, sheet: &mut Sheet, is_whole_sheet: bool) -> Result<Block> {
         let (mut splitter, mut cells) = (Splitter::new(block, self.separator), Vec::new());
+        splitter.width = self.least;
         let place = |line| self.reading.source.at(line);
         let mut plain = PlainRows::new(self.separator);
         loop {

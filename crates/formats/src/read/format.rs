@@ -1,11 +1,14 @@
 //! Tells a file's format from its first bytes, as names such as `export.txt` say little.
 
 use super::tags::Dialect;
-use crate::vectors;
+use super::{bibtex, no_table};
+use crate::{ReadOptions, vectors};
 use anyhow::{Result, bail};
 use std::path::Path;
 
+/// The formats that are not read by lines.
 pub(super) enum Binary {
+    JsonArray,
     Npy,
     Parquet,
     Workbook,
@@ -13,6 +16,7 @@ pub(super) enum Binary {
 
 pub(super) enum Textual {
     Arff,
+    Bibtex,
     Delimited,
     JsonLines,
     Libsvm,
@@ -33,6 +37,7 @@ pub(super) fn binary(start: &[u8]) -> Result<Option<Binary>> {
             "an old .xls workbook, or one with a password; save it as plain .xlsx",
         ),
         (b"%PDF-", "a PDF file; export the records as RIS or CSV"),
+        (b"{\\rtf", "a text document; export the records as RIS or CSV"),
         (b"ARROW1\0", "in Arrow's Feather format; save it as Parquet"),
         (b"\x89HDF", "HDF5; save a table as Parquet, or an array as .npy"),
         (b"SQLite format 3\0", "an SQLite database; export the records as CSV"),
@@ -49,7 +54,10 @@ pub(super) fn binary(start: &[u8]) -> Result<Option<Binary>> {
     if let Some((_, what)) = UNREAD.iter().find(|(magic, _)| start.starts_with(magic)) {
         bail!("the file is {what}");
     }
+    let text = encoding_rs::UTF_8.decode(start).0;
+    let mut signs = text.chars().filter(|letter| !letter.is_whitespace());
     Ok(match start {
+        _ if (signs.next(), signs.next()) == (Some('['), Some('{')) => Some(Binary::JsonArray),
         _ if start.starts_with(vectors::MAGIC) => Some(Binary::Npy),
         // A page header follows, whose first byte no heading such as `PAR1,PAR2` has.
         [b'P', b'A', b'R', b'1', 0x15, ..] => Some(Binary::Parquet),
@@ -58,7 +66,7 @@ pub(super) fn binary(start: &[u8]) -> Result<Option<Binary>> {
     })
 }
 
-pub(super) fn textual(head: &str, extension: &str) -> Result<Textual> {
+pub(super) fn textual(head: &str, extension: &str, options: &ReadOptions) -> Result<Textual> {
     if head.bytes().take(400).filter(|&byte| byte == 0).count() * 4 > head.len().min(400) {
         bail!(super::text::NOT_TEXT);
     }
@@ -70,6 +78,9 @@ pub(super) fn textual(head: &str, extension: &str) -> Result<Textual> {
     if let Some(dialect) = lines().take(preamble).find_map(Dialect::opened_by) {
         return Ok(Textual::Tagged(dialect));
     }
+    if lines().take(preamble).any(Dialect::is_cochrane_counter) {
+        return Ok(Textual::Tagged(Dialect::Cochrane));
+    }
     let declaration = lines().find(|line| !line.starts_with('%')).unwrap_or_default();
     if declaration.get(..9).is_some_and(|word| word.eq_ignore_ascii_case("@relation")) {
         return Ok(Textual::Arff);
@@ -77,16 +88,11 @@ pub(super) fn textual(head: &str, extension: &str) -> Result<Textual> {
     let mut starts = head.chars().filter(|letter| !letter.is_whitespace());
     match (starts.next(), starts.next()) {
         (Some('{'), Some('"' | '}')) => return Ok(Textual::JsonLines),
-        (Some('['), Some('{')) => {
-            bail!(
-                "the file is one JSON array; write it as JSON Lines, with one object on each line"
-            )
-        }
         (Some('<'), Some('?' | '!' | 'h' | 'x')) if first.contains('>') => {
             bail!("the file is XML or a web page; export the records as RIS or CSV")
         }
-        _ if !is_table && declaration.starts_with('@') && declaration.contains('{') => {
-            bail!("the file is BibTeX; export the records as RIS")
+        _ if lines().take(preamble).any(|line| bibtex::opening(line).is_some()) => {
+            return Ok(Textual::Bibtex);
         }
         _ => {}
     }
@@ -95,12 +101,17 @@ pub(super) fn textual(head: &str, extension: &str) -> Result<Textual> {
     Ok(match extension {
         "libsvm" | "svm" | "svmlight" => Textual::Libsvm,
         "arff" => Textual::Arff,
+        "bib" => Textual::Bibtex,
         "jsonl" | "ndjson" => Textual::JsonLines,
         "ris" => Textual::Tagged(Dialect::Ris),
         "nbib" => Textual::Tagged(Dialect::Medline),
         "parquet" | "npy" => bail!("the file is damaged, or is not a .{extension} file"),
         _ if has_pairs && !is_table => Textual::Libsvm,
-        _ => Textual::Delimited,
+        _ if options.separator.is_some() => Textual::Delimited,
+        _ => {
+            no_table::check(head, is_table)?;
+            Textual::Delimited
+        }
     })
 }
 

@@ -1,12 +1,17 @@
 //! One reader for each format. Each makes a [`Sheet`].
 
 mod arff;
+mod bibtex;
+mod citations;
+mod csl;
 mod delimited;
 mod format;
 mod header;
 mod input;
 mod json_lines;
+pub(crate) mod latex;
 mod libsvm;
+mod no_table;
 mod npy;
 mod parquet;
 mod plain;
@@ -14,6 +19,7 @@ mod split;
 mod tagged;
 pub(crate) mod tags;
 mod text;
+pub(crate) mod work_type;
 mod workbook;
 
 pub(crate) use input::{Bytes, Input};
@@ -59,6 +65,7 @@ impl Reading<'_> {
             self.source.has_rows = true;
             let bytes = input.into_bytes().context(name.clone())?;
             match format {
+                Binary::JsonArray => csl::read(&bytes, &self),
                 Binary::Npy => npy::read(&bytes, &self),
                 Binary::Parquet => contained(|| parquet::read(&bytes, &self)),
                 Binary::Workbook => contained(|| workbook::read(&bytes, &self)),
@@ -67,8 +74,9 @@ impl Reading<'_> {
         } else {
             let text = Text::new(input, &self)?;
             ensure!(!text.is_empty(), "{name}: the file is empty, so it has no records");
-            match format::textual(text.head(), extension).context(name.clone())? {
+            match format::textual(text.head(), extension, self.options).context(name.clone())? {
                 Textual::Arff => arff::read(text, &self),
+                Textual::Bibtex => bibtex::read(text, &self),
                 Textual::Delimited => delimited::read(text, &self),
                 Textual::JsonLines => json_lines::read(text, &self),
                 Textual::Libsvm => libsvm::read(text, &self),

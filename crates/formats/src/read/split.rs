@@ -15,6 +15,8 @@ pub(super) struct Splitter<'a> {
     /// What is left. After the last record, it is the start of one that goes on in the next block.
     pub rest: &'a str,
     pub line: u32,
+    /// The cells in a record, once that is known.
+    pub width: usize,
     separator: u8,
     /// Made when a cell first has a quote inside, as that takes as long as splitting many lines.
     quoted: Option<Reader>,
@@ -24,11 +26,49 @@ pub(super) struct Splitter<'a> {
 impl<'a> Splitter<'a> {
     pub fn new(block: &'a Block, separator: u8) -> Self {
         let (rest, line) = (&block.text, block.first_line);
-        Self { rest, line, separator, quoted: None, unquoted: Vec::new() }
+        Self { rest, line, width: 0, separator, quoted: None, unquoted: Vec::new() }
     }
 
     /// Fills `cells` with the next whole record, and returns the line on which it starts.
     pub fn next(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<Option<u32>> {
+        let (start, line) = (self.rest, self.line);
+        let outcome = self.next_by_quotes(cells);
+        let is_whole_line = self.line == line.saturating_add(1) && cells.len() >= self.width;
+        if !is_whole_line && let Some((row, rest)) = self.row_with_stray_quote(start) {
+            cells.clear();
+            cells.extend(row.split(char::from(self.separator)).map(Cow::from));
+            (self.rest, self.line) = (rest, line.saturating_add(1));
+            return Ok(Some(line));
+        }
+        outcome
+    }
+
+    /// The first line and the rest, if that line is a whole record whatever its quotes say. Web of
+    /// Science and others quote no cell, so a title may open a quote that a later record closes.
+    fn row_with_stray_quote(&self, text: &'a str) -> Option<(&'a str, &'a str)> {
+        let (row, rest) = text.split_once('\n').filter(|_| self.separator.is_ascii())?;
+        let separator = char::from(self.separator);
+        let cells = |line: &'a str| line.split(separator);
+        // Cells hardly ever have tabs, but they have commas, so those need more evidence.
+        let is_whole = |line: &'a str| {
+            let count = cells(line).count();
+            let fits = count == self.width || count == self.width + 1 && line.ends_with(separator);
+            let is_bare =
+                || line.matches('"').count() <= 1 && !cells(line).any(|cell| cell.starts_with(' '));
+            fits && if separator == '\t' { count >= 3 } else { count >= 4 && is_bare() }
+        };
+        if !is_whole(row) || !row.contains('"') {
+            return None;
+        }
+        let is_stray = match rest.lines().find(|line| !line.trim().is_empty()) {
+            Some(next) => is_whole(next),
+            None => separator == '\t' && !cells(row).next_back()?.starts_with('"'),
+        };
+        is_stray.then_some((row, rest))
+    }
+
+    #[inline]
+    fn next_by_quotes(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<Option<u32>> {
         cells.clear();
         let (mut rest, mut lines) = (self.rest, 1);
         if rest.is_empty() {

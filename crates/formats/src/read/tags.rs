@@ -1,13 +1,18 @@
 //! The tags of the formats in which databases export publications.
 
-/// A column, and the tags that fill it, best first. RIS is written with the first.
+/// A column, and the tags that fill it, best first.
 pub(crate) type Field = (&'static str, &'static [&'static str]);
 
-/// Starts an RIS note that holds a column for which RIS has no tag, as `name = value`.
+/// Starts a line of a note that holds a column for which the format has no field, as `name = value`.
 pub(crate) const COLUMN_NOTE: &str = "rarefind: ";
 /// The RIS notes in which ASReview keeps labels, and the cells that they stand for.
 pub(crate) const LABEL_NOTES: [(&str, &str); 3] =
     [("ASReview_relevant", "1"), ("ASReview_irrelevant", "0"), ("ASReview_not_seen", "")];
+
+/// Goes before a field of BibTeX that has no name of its own here.
+pub(crate) const BIBTEX_PREFIX: &str = "BibTeX ";
+/// The column of the keys by which BibTeX's entries are cited.
+pub(crate) const BIBTEX_KEY: &str = "citation key";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -15,6 +20,7 @@ pub(crate) enum Dialect {
     Medline,
     WebOfScience,
     EndNote,
+    Cochrane,
 }
 
 impl Dialect {
@@ -30,6 +36,16 @@ impl Dialect {
         } else {
             line.starts_with("%0 ").then_some(Self::EndNote)
         }
+    }
+
+    /// Whether a line is the `Record #3 of 18` above each of Cochrane's records, also in its RIS.
+    pub fn is_cochrane_counter(line: &str) -> bool {
+        let counts = line.strip_prefix("Record #").and_then(|rest| rest.split_once(" of "));
+        counts.is_some_and(|(number, _)| number.parse::<u32>().is_ok())
+    }
+
+    pub fn has_end_tag(self) -> bool {
+        matches!(self, Self::Ris | Self::WebOfScience)
     }
 
     /// The tag and the value of a line that starts a field.
@@ -55,6 +71,7 @@ impl Dialect {
             }
             Self::Medline if (2..=4).contains(&length) => dashed?,
             Self::WebOfScience | Self::EndNote if length == 2 => rest,
+            Self::Cochrane if length == 2 || tag == "DOI" => rest.strip_prefix(':')?,
             _ => return None,
         };
         let set_off = value.is_empty() || value.starts_with(char::is_whitespace);
@@ -68,6 +85,7 @@ impl Dialect {
             Self::Medline => "MEDLINE ",
             Self::WebOfScience => "WoS ",
             Self::EndNote => "EndNote ",
+            Self::Cochrane => "Cochrane ",
         }
     }
 
@@ -78,16 +96,19 @@ impl Dialect {
             Self::Medline => &["DP"],
             Self::WebOfScience => &["PY", "EA"],
             Self::EndNote => &["%D"],
+            Self::Cochrane => &["YR"],
         }
     }
 
     /// Whether a line with no tag is a further value of the field above it, not more of the last.
     pub fn lists_on_lines(self, tag: &str, indented: bool) -> bool {
         match self {
-            Self::Ris => tag == "KW" || !indented && !matches!(tag, "TI" | "T1" | "AB" | "N2"),
-            Self::Medline => false,
+            Self::Ris => {
+                matches!(tag, "KW" | "N1") || !indented && !matches!(tag, "TI" | "T1" | "AB" | "N2")
+            }
+            Self::Medline | Self::Cochrane => false,
             Self::WebOfScience => matches!(tag, "AU" | "AF" | "BE" | "CR" | "C1"),
-            Self::EndNote => tag == "%K",
+            Self::EndNote => matches!(tag, "%K" | "%Z"),
         }
     }
 
@@ -115,9 +136,9 @@ impl Dialect {
             Self::Medline => &[
                 ("title", &["TI", "BTI"]),
                 ("abstract", &["AB"]),
-                ("authors", &["FAU", "AU"]),
+                ("authors", &["FAU", "AU", "CN"]),
                 ("keywords", &["OT"]),
-                ("journal", &["JT"]),
+                ("journal", &["JT", "TA"]),
                 ("volume", &["VI"]),
                 ("issue", &["IP"]),
                 ("pages", &["PG"]),
@@ -149,12 +170,25 @@ impl Dialect {
                 ("year", &["%D"]),
                 ("doi", &["%R"]),
                 ("keywords", &["%K"]),
-                ("journal", &["%J"]),
+                ("journal", &["%J", "%B"]),
                 ("volume", &["%V"]),
                 ("issue", &["%N"]),
                 ("pages", &["%P"]),
                 ("url", &["%U"]),
                 ("notes", &["%Z"]),
+            ],
+            Self::Cochrane => &[
+                ("title", &["TI"]),
+                ("abstract", &["AB"]),
+                ("authors", &["AU"]),
+                ("year", &["YR"]),
+                ("doi", &["DOI"]),
+                ("keywords", &["KY"]),
+                ("journal", &["SO"]),
+                ("volume", &["VL"]),
+                ("issue", &["NO"]),
+                ("pages", &["PG"]),
+                ("url", &["US"]),
             ],
         }
     }
@@ -167,6 +201,23 @@ pub(crate) fn joiner(column: &str) -> &'static str {
         "authors" | "keywords" => "; ",
         _ => "\n",
     }
+}
+
+/// Whether a second value would spoil a cell of this column.
+pub(crate) fn has_one_value(column: &str) -> bool {
+    const COLUMNS: &[&str] = &[
+        "year",
+        "doi",
+        "type of reference",
+        "journal",
+        "volume",
+        "issue",
+        "pages",
+        "start page",
+        "end page",
+        "pmid",
+    ];
+    COLUMNS.contains(&column)
 }
 
 /// The first run of exactly four digits.

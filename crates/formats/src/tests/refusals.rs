@@ -24,7 +24,7 @@ fn names_the_file_the_line_and_the_cause() {
         ("t.jsonl", "{\"a\": 1}\n{\"a\": \n", &["line 2", "JSON object"]),
         ("t.json", "[{\"a\": 1}]", &["JSON Lines"]),
         ("t.arff", "@relation r\n@attribute a real\n@data\n1,2\n", &["line 4", "2 values"]),
-        ("t.bib", "@article{a,\n title={b}}\n", &["BibTeX", "RIS"]),
+        ("t.bib", "\n@article{a,\n title={b},\n", &["line 2", "cut short"]),
         ("t.ris", "nothing here\n", &["no records"]),
         ("t.csv", "Query,owls\n\ntitle,abstract,year,doi,journal\n", &["no records"]),
         ("t.feather", "ARROW1\0\0", &["Feather", "Parquet"]),

@@ -1,39 +1,45 @@
 //! Puts the fields of records under their columns.
 
 use super::record::{Record, Tag};
-use crate::Sheet;
-use crate::read::tags::{COLUMN_NOTE, Dialect, LABEL_NOTES, joiner, year_in};
-use crate::sheet::{Convention, Source};
+use crate::read::citations::Citations;
+use crate::read::tags::{Dialect, has_one_value, year_in};
+use crate::sheet::Source;
 use anyhow::Result;
 use std::collections::BTreeMap;
 
-const FIRST_COLUMNS: [&str; 5] = ["title", "abstract", "authors", "year", "doi"];
-const YEAR: usize = 3;
-const DOI: usize = 4;
+/// Where a tag stands in [`Dialect::fields`].
+#[derive(Clone, Copy)]
+struct Known {
+    field: usize,
+    /// Its place among that field's tags.
+    rank: usize,
+}
 
 pub(super) struct Columns {
-    pub sheet: Sheet,
+    pub citations: Citations,
     dialect: Dialect,
-    /// For each tag that [`Dialect::fields`] has: its field, and its rank among that field's tags.
-    known: BTreeMap<u64, (usize, usize)>,
-    /// The column of each of those fields, once it has one.
+    known: BTreeMap<u64, Known>,
+    /// The column of each known field, once it has one.
     named: Vec<Option<usize>>,
     /// The columns that are named after their tags.
     own: BTreeMap<u64, usize>,
-    /// The row that is being made.
-    cells: Vec<String>,
 }
 
 impl Columns {
     pub fn new(dialect: Dialect, source: &Source) -> Result<Self> {
-        let mut sheet = Sheet::new(source, &FIRST_COLUMNS)?;
-        sheet.convention = Convention::Literature;
-        let known = dialect.fields().iter().enumerate().flat_map(|(field, (_, tags))| {
-            tags.iter().enumerate().map(move |(rank, tag)| (Tag::new(tag).key(), (field, rank)))
-        });
-        let (known, named) = (known.collect(), vec![None; dialect.fields().len()]);
-        let cells = vec![String::new(); FIRST_COLUMNS.len()];
-        Ok(Self { sheet, dialect, known, named, own: BTreeMap::new(), cells })
+        let mut known = BTreeMap::new();
+        for (field, (_, tags)) in dialect.fields().iter().enumerate() {
+            for (rank, tag) in tags.iter().enumerate() {
+                known.insert(Tag::new(tag).key(), Known { field, rank });
+            }
+        }
+        let named = vec![None; dialect.fields().len()];
+        Ok(Self { citations: Citations::new(source)?, dialect, known, named, own: BTreeMap::new() })
+    }
+
+    /// The name of the column that a tag fills, if it has one of its own.
+    pub fn name_of(&self, tag: Tag) -> Option<&'static str> {
+        self.known.get(&tag.key()).map(|known| self.dialect.fields()[known.field].0)
     }
 
     pub fn push(&mut self, record: &Record) -> Result<()> {
@@ -45,51 +51,57 @@ impl Columns {
         let mut fields = Vec::with_capacity(record.iter().len());
         for (tag, value) in record.iter().filter(|(_, value)| !value.is_empty()) {
             let known = self.known.get(&tag.key()).copied();
-            let known = known.filter(|it| names[it.0].0 != "year" || Some(value) == year);
-            known.inspect(|&(field, rank)| best[field] = best[field].min(rank));
+            let known = known.filter(|it| names[it.field].0 != "year" || Some(value) == year);
+            if let Some(Known { field, rank }) = known {
+                best[field] = best[field].min(rank);
+            }
             fields.push((tag, value, known));
         }
-        for &(tag, mut value, known) in &fields {
-            let place = match known.filter(|&(field, rank)| best[field] == rank) {
-                Some((field, _)) => match noted_column(value).filter(|_| names[field].0 == "notes")
-                {
-                    Some((name, cell)) => {
-                        value = cell;
-                        self.sheet.place_of(name)?
-                    }
-                    None => self.place_of_field(field)?,
-                },
-                None => self.place_of_tag(tag)?,
+        let mut firsts = vec![None; names.len()];
+        for &(tag, value, known) in &fields {
+            let field = known.filter(|it| best[it.field] == it.rank).map(|it| it.field);
+            let Some(field) = field else {
+                self.add_under_tag(tag, value)?;
+                continue;
             };
-            self.cells.resize(self.sheet.names.len(), String::new());
-            if !self.cells[place].is_empty() {
-                self.cells[place] += joiner(&self.sheet.names[place]);
+            let name = names[field].0;
+            match firsts[field] {
+                // Two authors may have one name.
+                Some(first) if first == value && name != "authors" => {}
+                Some(_) if has_one_value(name) => self.add_under_tag(tag, value)?,
+                _ if name == "notes" => self.citations.add_note(value)?,
+                _ => self.add_to_field(field, value)?,
             }
-            self.cells[place] += value;
+            firsts[field].get_or_insert(value);
         }
-        if self.cells[YEAR].is_empty() {
-            self.cells[YEAR].extend(year);
+        self.citations.fill("year", year.unwrap_or_default())?;
+        if !self.citations.has("doi") {
+            let doi = fields.iter().find_map(|it| doi_in(it.0, it.1));
+            self.citations.add("doi", doi.unwrap_or_default())?;
         }
-        if self.cells[DOI].is_empty() {
-            self.cells[DOI].extend(fields.iter().find_map(|it| doi_in(it.0, it.1)));
-        }
-        self.sheet.push_sparse_row(&self.cells, fields.len(), record.line)?;
-        self.cells.iter_mut().for_each(String::clear);
+        self.citations.end_record(record.line)
+    }
+
+    fn add_to_field(&mut self, field: usize, value: &str) -> Result<()> {
+        let place = match self.named[field] {
+            Some(place) => place,
+            None => self.citations.sheet.place_of(self.dialect.fields()[field].0)?,
+        };
+        self.named[field] = Some(place);
+        self.citations.add_at(place, value);
         Ok(())
     }
 
-    fn place_of_field(&mut self, field: usize) -> Result<usize> {
-        let name = self.dialect.fields()[field].0;
-        let place = self.named[field].map_or_else(|| self.sheet.place_of(name), Ok)?;
-        Ok(*self.named[field].insert(place))
-    }
-
-    fn place_of_tag(&mut self, tag: Tag) -> Result<usize> {
-        if let Some(&place) = self.own.get(&tag.key()) {
-            return Ok(place);
-        }
-        let place = self.sheet.place_of(&[self.dialect.prefix(), tag.as_str()].concat())?;
-        Ok(*self.own.entry(tag.key()).or_insert(place))
+    fn add_under_tag(&mut self, tag: Tag, value: &str) -> Result<()> {
+        let place = match self.own.get(&tag.key()) {
+            Some(&place) => place,
+            None => {
+                let name = [self.dialect.prefix(), tag.as_str()].concat();
+                *self.own.entry(tag.key()).or_insert(self.citations.sheet.place_of(&name)?)
+            }
+        };
+        self.citations.add_at(place, value);
+        Ok(())
     }
 }
 
@@ -98,13 +110,4 @@ fn doi_in(tag: Tag, value: &str) -> Option<&str> {
     let bare = value.trim_start_matches("doi:").trim_start();
     let is_doi = [Tag::new("L3"), Tag::new("M3")].contains(&tag) && bare.starts_with("10.");
     value.strip_suffix(" [doi]").or((is_doi && bare.contains('/')).then_some(bare))
-}
-
-/// The column and the cell that a note stands for, if ASReview or rarefind wrote it.
-fn noted_column(note: &str) -> Option<(&str, &str)> {
-    // Zotero wraps each note in a paragraph.
-    let note = note.strip_prefix("<p>").and_then(|note| note.strip_suffix("</p>")).unwrap_or(note);
-    let label =
-        LABEL_NOTES.iter().find(|(text, _)| *text == note).map(|(_, cell)| ("label", *cell));
-    label.or_else(|| note.strip_prefix(COLUMN_NOTE)?.split_once(" = "))
 }

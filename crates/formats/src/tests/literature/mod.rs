@@ -1,10 +1,30 @@
 //! Exports of publications.
 
+mod boundaries;
+mod headings;
+mod structured;
+
 use super::*;
 use crate::Role;
 
 fn fields(records: &Records, role: Role) -> Vec<&str> {
     (0..records.len()).map(|row| records.field(row, role)).collect()
+}
+
+fn column<'a>(records: &'a Records, name: &str) -> Vec<&'a str> {
+    let place = records.columns().iter().position(|column| column.name == name).expect(name);
+    (0..records.len()).map(|row| records.cell(row, place)).collect()
+}
+
+/// The first record's title, abstract, authors, year, DOI, journal, volume, issue and pages.
+fn citation(records: &Records) -> String {
+    use Role::*;
+    let roles = [Title, Abstract, Authors, Year, Doi, Journal, Volume, Issue, Pages];
+    roles.map(|role| records.field(0, role)).join("|")
+}
+
+fn learnt(records: &Records) -> Vec<&str> {
+    records.columns().iter().filter(|it| it.learnt).map(|it| it.name.as_str()).collect()
 }
 
 const RIS: &str = "Provider: A Library\n\n1.\nTY  - JOUR\nT1  - Owls at dusk\nN2  - Calls were counted\n\
