@@ -19,7 +19,8 @@ component! {
     Features "columns" => struct Columns {
         /// `unit` maps each numeric column to 0..1 and `symmetric` to -1..1; `standard` gives it
         /// mean 0 and variance 1; `normal` maps its ranks to a normal distribution and drops it if
-        /// it is constant. `robust` is the mean of `normal` and of `standard` clipped to ±3; a
+        /// it is constant. `robust` is the mean of `normal` and of `standard` clipped to ±3, or
+        /// `normal` alone where far values squeeze the others into a thousandth of a deviation; a
         /// column of two values, or a category's level, becomes 0 for the commoner and
         /// 1 / √(2 sd) for the rarer. `auto` is `symmetric`, but leaves alone a column of only 0
         /// and 1, and a pool too wide to hold densely.

@@ -14,6 +14,7 @@ const TOLERANCE: f64 = 1.0 / 128.0;
 pub struct NormalScores {
     values: Vec<f32>,
     scores: Vec<f32>,
+    middle_span: f64,
 }
 
 impl NormalScores {
@@ -53,7 +54,10 @@ impl NormalScores {
     /// From each distinct value, ascending, and how often it occurs.
     fn from_ties(ties: &[(f32, usize)]) -> Self {
         let total = ties.iter().map(|tie| tie.1).sum::<usize>() as f64;
-        let mut knots = Self::default();
+        let value_at = |place: usize| ties.get(place).map_or(0.0, |tie| f64::from(tie.0));
+        let quarter = ties.len() / 4;
+        let middle_span = value_at(ties.len().saturating_sub(quarter + 1)) - value_at(quarter);
+        let mut knots = Self { middle_span, ..Self::default() };
         let (mut below, mut reach) = (0.0, 0.0);
         for (place, &(value, count)) in ties.iter().enumerate() {
             let share = (below + count as f64 / 2.0) / total;
@@ -67,6 +71,11 @@ impl NormalScores {
             }
         }
         knots
+    }
+
+    /// The interquartile range of the different values, each counted once.
+    pub fn middle_span(&self) -> f64 {
+        self.middle_span
     }
 
     pub fn has_two_values(&self) -> bool {

@@ -34,6 +34,9 @@ const WIDEST_INSPECTED: usize = 1 << 16;
 const WIDEST_FILLED: usize = 1024;
 /// Filling zeros may always make this many cells, which is 256 MB.
 const AFFORDABLE_CELLS: usize = 1 << 26;
+/// Where the middle half of a column's different values spans less of a deviation than this, a code
+/// such as 999999999 or a spread over many decades has left them all with one z-score.
+const LEAST_MIDDLE_SPAN: f64 = 1e-3;
 
 /// A rising map from the values of a column to scores near 0.
 #[derive(Clone, Debug)]
@@ -80,7 +83,9 @@ impl Map {
         if scale == Scale::Robust && ranks.has_two_values() {
             return Self::two_valued(column);
         }
-        let is_blended = scale == Scale::Robust && !column.is_constant();
+        let is_blended = scale == Scale::Robust
+            && !column.is_constant()
+            && ranks.middle_span() > LEAST_MIDDLE_SPAN * column.deviation();
         let standard = is_blended.then(|| (column.mean(), 1.0 / column.deviation()));
         Self {
             curve: Some(Box::new(Curve { ranks, standard })),

@@ -69,6 +69,29 @@ fn robust_blends_scores_and_weighs_a_rare_value() {
 }
 
 #[test]
+fn robust_goes_by_rank_where_far_values_swamp_the_rest_in_any_order() {
+    let mut rng = Seed(2).rng();
+    let mut draws = |value: fn(f32) -> f32| -> Vec<f32> {
+        (0..2000).map(|_| value(rng.random_range(0.0..1.0))).collect()
+    };
+    for mut values in [
+        draws(|draw| if draw < 0.16 { 999_999_999.0 } else { 5.0 + draw }),
+        draws(|draw| if draw < 0.7 { -999_999_999.0 } else { 5.0 + draw }),
+        draws(|draw| if draw < 0.002 { -1.77e12 } else { 60_000.0 * draw }),
+        draws(|draw| if draw < 0.05 { 2.9e6 } else { (20.0 * draw).floor() }),
+        draws(|draw| libm::exp10f(-36.0 * draw)),
+    ] {
+        let scores = one_column("scale = 'robust'", &values, 2000);
+        assert_eq!(scores, one_column("scale = 'normal'", &values, 2000));
+        let mut pairs: Vec<_> = values.iter().copied().zip(scores).collect();
+        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        values.sort_by(f32::total_cmp);
+        let expected: Vec<f32> = pairs.into_iter().map(|pair| pair.1).collect();
+        assert_eq!(one_column("scale = 'robust'", &values, 2000), expected);
+    }
+}
+
+#[test]
 fn normal_drops_constant_columns_and_keeps_the_names() {
     let table = Table::from_matrix(Matrix::dense(2, 3, vec![5.0, 1.0, f32::NAN, 5.0, 2.0, 1.0]));
     let view = columns("scale = 'normal'", table, 2);
