@@ -1,9 +1,10 @@
 //! A forest that does a bounded amount of work for each new label.
 
+use super::FEWEST_LABELS;
 use super::member::Member;
 use crate::trees::{self, Soil, Tree};
 use anyhow::Result;
-use rarefind_core::{Matrix, Seed, Training};
+use rarefind_core::{Matrix, Training};
 use rayon::prelude::*;
 
 const TREES: usize = 100;
@@ -11,11 +12,12 @@ const TREES: usize = 100;
 const REGROWTH: f64 = 2000.0;
 /// Growing trees on fewer examples than this, in all, is not worth another thread.
 const WORK_PER_THREAD: usize = 8192;
-/// However many labels arrive at once, at most this many examples in all go into regrown trees.
-const MOST_REGROWTH: usize = 400_000;
 
 /// Extremely randomised trees (Geurts, Ernst and Wehenkel 2006). Every tree takes in a new label
 /// at once, and the trees take turns to be grown afresh, so that early splits do not last.
+///
+/// The turns go by the number of labels alone. The forest is therefore the same whether the labels
+/// came one at a time or all together, as after a restart.
 #[derive(Default)]
 pub(super) struct Forest {
     trees: Vec<Tree>,
@@ -27,36 +29,48 @@ pub(super) struct Forest {
 }
 
 impl Forest {
-    /// Grows the oldest trees afresh: those that are owed, but no more than `most`.
-    fn regrow(&mut self, training: &Training, most: usize) {
-        let (soil, seed) = soil_and_seed(training);
-        let (due, oldest) = ((self.owed as usize).min(TREES).min(most), self.grown % TREES);
-        self.trees.resize_with(TREES, Tree::default);
-        let trees_per_thread = TREES * WORK_PER_THREAD / (due * self.seen).max(1);
-        let trees = self.trees.par_iter_mut().enumerate().with_min_len(trees_per_thread.min(TREES));
-        trees
-            .filter(|(place, _)| (place + TREES - oldest) % TREES < due)
-            .for_each(|(place, tree)| *tree = Tree::grow(soil, seed.at(place as u64)));
-        (self.grown, self.owed) = (self.grown + due, self.owed.fract());
+    /// For each tree, the number of labels at its last turn before `count` is reached, if it has one.
+    fn take_turns(&mut self, count: usize) -> [Option<usize>; TREES] {
+        let mut turns = [None; TREES];
+        for labels in self.seen + 1..=count {
+            let mut due = TREES;
+            if labels > FEWEST_LABELS {
+                self.owed += REGROWTH / labels as f64;
+                due = (self.owed as usize).min(TREES);
+                self.owed = self.owed.fract();
+            }
+            for tree in self.grown..self.grown + due {
+                turns[tree % TREES] = Some(labels);
+            }
+            self.grown += due;
+        }
+        turns
     }
 }
 
 impl Member for Forest {
     fn update(&mut self, training: &Training) -> Result<()> {
         let count = training.examples.len();
-        let new = count - std::mem::replace(&mut self.seen, count);
-        self.owed += new as f64 * REGROWTH / count as f64;
-        if self.trees.is_empty() || (self.owed >= TREES as f64 && new > 1) {
-            self.regrow(training, TREES);
-        } else {
-            let (soil, seed) = soil_and_seed(training);
-            (0..).zip(&mut self.trees).for_each(|(place, tree)| tree.extend(soil, seed.at(place)));
-        }
-        Ok(())
-    }
+        let turns = self.take_turns(count);
+        let seen = std::mem::replace(&mut self.seen, count);
+        self.trees.resize_with(TREES, Tree::default);
+        let seed = training.seed.named("forest");
+        let soil = soil(training);
+        let soil_at = |labels: usize| Soil { examples: &soil.examples[..labels], ..soil };
 
-    fn renew(&mut self, training: &Training) {
-        self.regrow(training, MOST_REGROWTH.div_ceil(self.seen));
+        let work: usize = turns.iter().flatten().sum();
+        let trees_per_thread = (TREES * WORK_PER_THREAD / work.max(1)).clamp(1, TREES);
+        let trees = self.trees.par_iter_mut().enumerate().with_min_len(trees_per_thread);
+        trees.for_each(|(place, tree)| {
+            let seed_at = |labels: usize| seed.at(labels as u64).at(place as u64);
+            if let Some(labels) = turns[place] {
+                *tree = Tree::grow(soil_at(labels), seed_at(labels));
+            }
+            for labels in turns[place].unwrap_or(seen) + 1..=count {
+                tree.extend(soil_at(labels), seed_at(labels));
+            }
+        });
+        Ok(())
     }
 
     fn decide(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
@@ -69,11 +83,11 @@ impl Member for Forest {
     }
 }
 
-fn soil_and_seed<'a>(training: &Training<'a>) -> (Soil<'a>, Seed) {
-    let Training { matrix, examples, seed, .. } = *training;
+fn soil<'a>(training: &Training<'a>) -> Soil<'a> {
+    let Training { matrix, examples, .. } = *training;
     let width = matrix.stored() as f64 / matrix.rows() as f64;
     let tries = (3.0 * width.sqrt()).ceil().clamp(2.0, 32.0) as usize;
-    (Soil { matrix, examples, tries }, seed.named("forest").at(examples.len() as u64))
+    Soil { matrix, examples, tries }
 }
 
 /// Half the log-odds of a share of votes, kept finite: a number on the scale of an SVM's margin.

@@ -8,9 +8,6 @@ pub(super) trait Member: Send + Sync {
     /// Catches up with the examples, which begin with those of the last call.
     fn update(&mut self, training: &Training) -> Result<()>;
 
-    /// Does the work that [`Member::update`] puts off, as it can be done once for many labels.
-    fn renew(&mut self, _training: &Training) {}
-
     /// See [`Model::decide`].
     fn decide(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]);
 

@@ -6,7 +6,7 @@ mod stack;
 #[cfg(test)]
 mod tests;
 
-use crate::constant::{Constant, class_counts};
+use crate::constant::Constant;
 use crate::rbf_svm::typical_distance;
 use anyhow::{Result, ensure};
 use forest::Forest;
@@ -65,7 +65,6 @@ impl Learner for Blend {
 }
 
 impl Blend {
-    /// The members, fitted to the labels that are too early to judge them by.
     fn start(&self, training: &Training) -> Result<Box<Blended>> {
         let spread = typical_distance(training).clamp(1e-8, 1e9);
         let (c, gamma) = (6.0 / spread, 1.0 / spread);
@@ -76,18 +75,11 @@ impl Blend {
             (Box::new(Svm::new(linear, usize::MAX)?), self.linear),
             (Box::new(Svm::new(kernel, KERNEL_LABELS)?), self.kernel),
         ];
-        let (mut members, priors): (Vec<_>, _) =
+        let (members, priors): (Vec<_>, _) =
             all.into_iter().filter(|&(_, weight)| weight > 0.0).unzip();
 
-        let labels = training.examples;
-        let mut seen = labels.len().saturating_sub(stack::JUDGED).max(FEWEST_LABELS);
-        while seen < labels.len() && class_counts(&labels[..seen]).contains(&0) {
-            seen += seen / 8;
-        }
-        let first = Training { examples: &labels[..seen.min(labels.len())], ..*training };
-        members.iter_mut().try_for_each(|member| member.update(&first))?;
-        let (stack, seen) = (Stack::new(priors), first.examples.len());
-        Ok(Box::new(Blended { members, stack, seen, threshold: 0.0 }))
+        let stack = Stack::new(priors);
+        Ok(Box::new(Blended { members, stack, seen: 0, threshold: 0.0 }))
     }
 }
 
@@ -105,7 +97,9 @@ impl Blended {
     /// be hard for a later model, so an earlier one would seem worse than it was.
     fn catch_up(&mut self, training: &Training) -> Result<()> {
         let all = training.examples;
-        let first_judged = all.len().saturating_sub(stack::JUDGED);
+        let both_classes = all.iter().take_while(|it| it.positive == all[0].positive).count() + 1;
+        let first_judged =
+            all.len().saturating_sub(stack::JUDGED).max(both_classes).max(FEWEST_LABELS);
         while self.seen < all.len() {
             if self.seen >= first_judged {
                 let Example { row, positive, .. } = all[self.seen];
@@ -116,13 +110,10 @@ impl Blended {
                 });
                 self.stack.record(predictions, positive);
             }
-            self.seen = first_judged.max(self.seen + 1);
+            self.seen = first_judged.min(all.len()).max(self.seen + 1);
             let training = Training { examples: &all[..self.seen], ..*training };
             for member in &mut self.members {
                 member.update(&training)?;
-                if self.seen == all.len() || self.seen.is_power_of_two() {
-                    member.renew(&training);
-                }
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 use super::forest::Forest;
 use super::*;
-use crate::testing::{accuracy, cube, decisions, fit, fit_one_by_one};
+use crate::testing::{accuracy, assert_near, cube, decisions, fit, fit_one_by_one};
 use rarefind_core::{Seed, SparseBuilder, Target};
 
 const BLEND: &str = "use = 'blend'";
@@ -42,7 +42,7 @@ fn its_probabilities_match_the_true_chances() {
 }
 
 #[test]
-fn one_fit_to_a_run_of_queries_is_as_sure_as_the_run_was() {
+fn one_fit_to_a_run_of_queries_gives_the_model_that_the_run_did() {
     let (matrix, mut open) = cube(1500, 5, |x, draw| x[0] * x[1] + x[2] > 0.6 + 0.5 * draw as f32);
     let mut labelled: Vec<Example> = open.drain(..30).collect();
     let mut warm = fit(BLEND, &matrix, &labelled, None);
@@ -53,8 +53,21 @@ fn one_fit_to_a_run_of_queries_is_as_sure_as_the_run_was() {
         warm = fit(BLEND, &matrix, &labelled, Some(warm));
     }
     let cold = fit(BLEND, &matrix, &labelled, None);
-    let [warm, cold] = [warm, cold].map(|model| weights(&*model).iter().sum::<f32>());
-    assert!((cold / warm - 1.0).abs() < 0.25, "{warm} became {cold}");
+    let [warm, cold] = [warm, cold].map(|model| decisions(&*model, &matrix, &open));
+    assert_near(&warm, &cold, 0.02);
+}
+
+#[test]
+fn neither_batches_nor_a_restart_change_the_model() {
+    let (matrix, mut examples) = cube(1400, 4, |x, draw| x[0] * x[1] + x[2] > draw as f32);
+    examples[..40].sort_by_key(|example| example.positive);
+    for counts in [&[3, 8, 35, 60][..], &[50, 51, 200, 700, 1200]] {
+        let refit = |model, &count: &usize| Some(fit(BLEND, &matrix, &examples[..count], model));
+        let warm = counts.iter().fold(None, refit).unwrap();
+        let cold = refit(None, counts.last().unwrap()).unwrap();
+        let [warm, cold] = [warm, cold].map(|model| decisions(&*model, &matrix, &examples));
+        assert_near(&warm, &cold, 0.02);
+    }
 }
 
 #[test]
@@ -110,7 +123,6 @@ fn the_forest_fits_its_labels_and_gives_a_row_one_value_in_any_company() {
             let training =
                 Training { matrix, examples, candidates, seed: Seed(0), target: Target::Binary };
             forest.update(&training).unwrap();
-            forest.renew(&training);
         }
         let mut together = vec![0.0; candidates.len()];
         forest.decide(matrix, candidates, &mut together);

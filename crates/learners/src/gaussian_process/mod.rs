@@ -88,8 +88,12 @@ impl Learner for GaussianProcess {
         }
         let mut process =
             previous.unwrap_or_else(|| Box::new(Process::new(matrix, self.kernel(training))));
-        if new_sites.len() > sites::MOST {
-            new_sites = sites::pool(matrix, new_sites, seed.at(examples.len() as u64));
+        // Pooled where they would have been had the labels come one at a time.
+        while new_sites.len() > sites::MOST {
+            let later = new_sites.split_off(sites::MOST + 1);
+            let labels = examples.len() - later.len();
+            new_sites = sites::pool(matrix, new_sites, seed.at(labels as u64));
+            new_sites.extend(later);
         }
         new_sites.into_iter().for_each(|site| process.regression.observe(matrix, site, self.noise));
         examples[seen..].iter().for_each(|example| process.labelled[example.row as usize] = true);
