@@ -55,6 +55,15 @@ fn rescue(desk: &Desk, options: &str) -> Value {
     desk.json(&format!("rescue p new {options}"))
 }
 
+#[track_caller]
+fn assert_rescued(desk: &Desk, sound: &[Vec<String>]) {
+    let rescued = exported(desk, "new");
+    assert_eq!(rescued.len(), sound.len());
+    for (row, (rescued, sound)) in rescued.iter().zip(sound).enumerate() {
+        assert_eq!(rescued, sound, "row {row}");
+    }
+}
+
 #[test]
 fn a_flipped_bit_is_refused_before_any_write_or_changes_nothing() {
     let (desk, whole) = screened();
@@ -138,7 +147,7 @@ fn a_rescue_loses_nothing_where_only_the_way_to_the_rows_is_damaged() {
     desk.write("p", &bytes);
     desk.refuses("status p", 1, &["rarefind rescue"]);
     assert!(desk.run("rescue p new").contains("Nothing was lost."));
-    assert_eq!(exported(&desk, "new"), sound);
+    assert_rescued(&desk, &sound);
     assert_eq!(desk.json("label new 58 no --request r")["repeated"], true);
     assert!(fs::read(desk.path("p")).unwrap() == bytes);
     desk.refuses("rescue p new", 1, &["already exists"]);
@@ -147,14 +156,17 @@ fn a_rescue_loses_nothing_where_only_the_way_to_the_rows_is_damaged() {
 
 #[test]
 fn a_rescue_names_the_lost_decision_and_keeps_the_rest() {
-    let (desk, whole) = screened();
-    let mut sound = exported(&desk, "p");
-    desk.write("p", flipped(&whole, find(&whole, b"\"row\":58,\"choice\":\"skip\"") + 20, 1));
+    let (desk, _) = screened();
+    let sound = exported(&desk, "p");
+    desk.run("label p 58 yes");
+    desk.run("set p --criteria zinc");
+    let whole = fs::read(desk.path("p")).unwrap();
+    desk.write("p", flipped(&whole, find(&whole, b"\"row\":58,\"choice\":\"yes\"") + 20, 1));
     let rescued = rescue(&desk, "");
     let [lost] = items(&rescued["lost_entries"]) else { panic!("{rescued}") };
     assert_eq!((&lost["first"], rows(&lost["rows"])), (&lost["last"], vec![58]));
-    sound[58][2..].fill(String::new());
-    assert_eq!(exported(&desk, "new"), sound);
+    assert_eq!(desk.json("set new")["criteria"], "zinc");
+    assert_rescued(&desk, &sound);
     assert!(desk.run("rescue p again").contains("apparently on row 58"));
 }
 
@@ -168,7 +180,7 @@ fn a_decision_outlives_its_offer_and_the_columns_have_a_spare() {
     }
     desk.write("p", bytes);
     assert_eq!(items(&rescue(&desk, "")["lost_entries"]).len(), 1);
-    assert_eq!(exported(&desk, "new"), sound);
+    assert_rescued(&desk, &sound);
     assert_eq!(items(&desk.json("next new -n 3")).len(), 3);
 }
 
@@ -202,7 +214,7 @@ fn lost_records_and_vectors_keep_their_decisions_and_can_come_from_another_proje
 
     desk.run("init twin pool.csv --vectors pool.npy");
     assert_eq!(rescue(&desk, "--records-from twin")["lost_records"], json!([]));
-    assert_eq!(exported(&desk, "new"), sound);
+    assert_rescued(&desk, &sound);
     assert_eq!(Project::open(&desk.path("new")).unwrap().scores().unwrap(), scores);
     desk.write("pool.csv", abstracts(1..RECORDS + 1, |_| None));
     desk.run("init stranger pool.csv");
@@ -223,5 +235,5 @@ fn a_project_of_format_1_is_rescued_too() {
     desk.write("p", bytes);
     desk.refuses("status p", 1, &["is not an offer", "rarefind rescue"]);
     assert_eq!(rescue(&desk, "")["lost_entries"], json!([]));
-    assert_eq!(exported(&desk, "new"), sound);
+    assert_rescued(&desk, &sound);
 }
