@@ -23,7 +23,15 @@ pub(crate) fn print(text: impl Display) -> Result<()> {
 
 /// Writes one JSON value to standard output.
 pub(crate) fn json(value: &impl Serialize) -> Result<()> {
-    write_line(&serde_json::to_string(value)?)
+    let mut line = String::new();
+    // Such letters can only be inside strings, where an escape means the same to a program.
+    for letter in serde_json::to_string(value)?.chars() {
+        match steers_terminal(letter) {
+            true => line += &format!("\\u{:04x}", u32::from(letter)),
+            false => line.push(letter),
+        }
+    }
+    write_line(&line)
 }
 
 /// Writes a message to standard error. If that is closed, there is nobody left to tell.
@@ -69,7 +77,22 @@ fn write_line(line: &str) -> Result<()> {
     })
 }
 
-/// Text from a user's file must not reach the terminal as an escape sequence.
 fn harmless(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), " ")
+    text.replace(steers_terminal, " ")
+}
+
+/// Text from a user's file must neither start an escape sequence nor reorder what is shown.
+fn steers_terminal(letter: char) -> bool {
+    let sets_direction = matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    letter.is_control() && !matches!(letter, '\n' | '\t') || sets_direction
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_cannot_steer_the_terminal() {
+        assert_eq!(harmless("a\u{1b}b\u{9b}c\u{202e}d\u{2067}e\r\n\tשלום"), "a b c d e \n\tשלום");
+    }
 }

@@ -45,9 +45,9 @@ pub(crate) struct ReadArguments {
     /// The decimal mark, for 1,234 where no other number settles it
     #[arg(long, value_name = "MARK", value_parser = one_of::<DecimalMark>(&["point", "comma"]))]
     decimal: Option<DecimalMark>,
-    /// What each byte of a uint8 array holds: 8 packed bits, or a number [default: told from the
-    /// values]
-    #[arg(long, value_name = "CONTENT", value_parser = one_of::<Uint8>(&["bits", "numbers"]))]
+    /// What each byte of a uint8 array holds: 8 packed bits, in an order to be found or with the
+    /// lowest or highest first, or a number [default: told from the values]
+    #[arg(long, value_name = "CONTENT", value_parser = one_of::<Uint8>(&["bits", "bits-little", "bits-big", "numbers"]))]
     uint8: Option<Uint8>,
 }
 

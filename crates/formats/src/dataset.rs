@@ -1,12 +1,12 @@
 //! Records as a strategy sees them.
 
-use crate::cell::{category_key, is_blank};
-use crate::pairs::{PairRows, Pairs};
+use crate::cell::{category_key, is_blank, listed};
+use crate::pairs::{PairRows, Pairs, exact_values};
+use crate::precision::{used_columns, with_offsets};
 use crate::records::{self, Records};
 use crate::reshape::reshape;
 use crate::schema::Spelling;
-use crate::streamed::List;
-use crate::vectors::dense_or_bits;
+use crate::vectors::List;
 use crate::{Column, ColumnKind, ReadOptions, Role};
 use anyhow::{Context, Result, bail};
 use rarefind_core::{Categories, Matrix, Numbers, Storage, Strings, Table, Text, TextRole};
@@ -53,6 +53,45 @@ impl Dataset {
     }
 }
 
+/// Fails if nothing in a table tells its records apart, so that any search would be at random.
+/// `columns` are those that it was made from, if they are known.
+pub fn require_something_to_learn(table: &Table, columns: &[Column]) -> Result<()> {
+    let numbers = table.numbers.iter().map(|numbers| &numbers.matrix);
+    let varies = numbers.chain(&table.vectors).any(|matrix| rows_differ(matrix))
+        || table.categories.iter().any(|it| it.codes.iter().any(|&code| code != it.codes[0]))
+        || table.texts.iter().any(|it| it.cells.iter().any(|cell| cell != it.cells.get(0)));
+    let has_columns = columns.iter().any(|column| column.learnt)
+        || columns.is_empty()
+        || !table.vectors.is_empty();
+    if varies || table.rows == 1 && has_columns {
+        return Ok(());
+    }
+    let left_out = columns.iter().filter(|it| !it.learnt && it.kind != ColumnKind::Label);
+    let left_out: Vec<&str> = left_out.map(|column| column.name.as_str()).collect();
+    let cause = match (has_columns, &left_out[..]) {
+        (true, []) => bail!("there is nothing to learn from: every record has the same values"),
+        (false, []) => bail!(
+            "there is nothing to learn from: the only column is the label; give vectors with --vectors"
+        ),
+        (true, _) => "the records differ only in columns that are left out",
+        (false, _) => "every column is left out",
+    };
+    bail!(
+        "there is nothing to learn from: {cause} ({}); name one to learn from with --kind, or give \
+         vectors with --vectors",
+        listed(&left_out)
+    )
+}
+
+fn rows_differ(matrix: &Matrix) -> bool {
+    let cells = |row: usize| {
+        let mut cells = Vec::new();
+        matrix.row(row as u32).for_each(|column, value| cells.push((column, value.to_bits())));
+        cells
+    };
+    (1..matrix.rows()).any(|row| cells(row) != cells(0))
+}
+
 impl Records {
     /// The columns to learn from. Text is shared, not copied.
     pub fn dataset(&self) -> Result<Dataset> {
@@ -70,18 +109,23 @@ impl Records {
             match (&column.spelling, column.kind) {
                 (Spelling::Scalar(_), _) => {}
                 (Spelling::Pairs, _) => {
-                    let matrix = Arc::new(pairs.take().unwrap_or_else(|| parse_pairs(cells))?);
+                    let matrix = pairs.take().unwrap_or_else(|| parse_pairs(cells))?;
+                    let numbers = used_columns(Arc::new(matrix))?;
                     match table.numbers {
-                        None => table.numbers = Some(Numbers { names: Arc::default(), matrix }),
-                        Some(_) => table.vectors.push(matrix),
+                        None => table.numbers = Some(numbers),
+                        Some(_) => table.vectors.push(numbers.matrix),
                     }
                 }
                 (Spelling::List(length), _) => {
                     let list = match list.take_if(|list| list.place == place) {
                         Some(list) => list,
-                        None => parse_lists(cells, List::new(place, *length))?,
+                        None => {
+                            let mut list = List::new(place, *length);
+                            list.highest_bit_first = column.highest_bit_first == Some(true);
+                            parse_lists(cells, list)?
+                        }
                     };
-                    table.vectors.push(Arc::new(dense_or_bits(list.values, *length)?));
+                    table.vectors.push(Arc::new(list.finish()?));
                 }
                 (Spelling::Words, ColumnKind::Text) => {
                     let role = match column.role {
@@ -146,7 +190,14 @@ fn parse_pairs(cells: &Strings) -> Result<Matrix> {
         }
         rows.push(&pairs);
     }
-    rows.finish()
+    if !rows.has_large_values {
+        return rows.finish();
+    }
+    let first = rows.first_index();
+    with_offsets(rows.finish()?, |row, columns| {
+        let indices: Vec<usize> = columns.iter().map(|column| first + column).collect();
+        exact_values(cells.get(row), &indices)
+    })
 }
 
 fn parse_lists(cells: &Strings, mut list: List) -> Result<List> {

@@ -4,9 +4,11 @@
 //! columns are recognised once, as a [`Schema`]. Sheets and schema together are [`Records`], which
 //! a project stores and exports, and which become the [`Dataset`] that a strategy learns from.
 
+mod arrow_schema;
 mod cell;
 mod dataset;
 mod duplicates;
+mod frame;
 #[cfg(test)]
 mod fuzz;
 pub mod limits;
@@ -14,6 +16,7 @@ mod names;
 mod options;
 mod overview;
 mod pairs;
+mod precision;
 mod publications;
 mod read;
 mod recognise;
@@ -21,6 +24,7 @@ mod records;
 mod reshape;
 mod schema;
 mod sheet;
+mod stored_type;
 mod streamed;
 #[cfg(test)]
 mod tests;
@@ -28,10 +32,12 @@ mod vectors;
 mod write;
 
 pub use cell::{is_undecided, parse_label, spreadsheet_safe};
-pub use dataset::{Dataset, read_dataset};
+pub use dataset::{Dataset, read_dataset, require_something_to_learn};
 pub use duplicates::{Difference, DoubtfulPair, Duplicates, duplicates, find_duplicates};
+pub use frame::{FrameColumn, read_frame};
 pub use options::{DateOrder, DecimalMark, ReadOptions, Uint8};
 pub use overview::{Overview, read_overview};
+pub use precision::{narrow, used_columns, with_offsets};
 pub use read::read_sheet;
 pub use records::{Records, read_records};
 pub use schema::{Column, ColumnKind, LeftOut, Role, Schema};

@@ -54,10 +54,20 @@ pub struct ReadOptions {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Uint8 {
-    /// Eight columns, the lowest bit first.
+    /// Eight columns. Their order matters only beside unpacked bits, and is then found from both.
     Bits,
+    /// Eight columns, the lowest bit first.
+    BitsLittle,
+    /// Eight columns, the highest bit first, as `numpy.packbits` has them unless told otherwise.
+    BitsBig,
     /// One number from 0 to 255.
     Numbers,
+}
+
+impl Uint8 {
+    pub(crate) fn is_bits(self) -> bool {
+        self != Self::Numbers
+    }
 }
 
 /// Which comes first in a date that ends with its year.

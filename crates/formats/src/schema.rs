@@ -1,6 +1,7 @@
 //! What the columns are: all that must be stored beside the cells.
 
 use crate::cell::{Classes, Scalar};
+use crate::stored_type::StoredType;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -13,7 +14,7 @@ pub struct Schema {
     pub(crate) classes: Classes,
     /// Whether the vectors are the records themselves, as in a pool read from a `.npy` file.
     pub(crate) only_vectors: bool,
-    /// Whether the vectors came with eight columns in a byte, as later ones then must.
+    /// Whether the first vectors came with eight columns in a byte, in an order that nobody stated.
     #[serde(default)]
     pub(crate) packed_bits: bool,
 }
@@ -46,12 +47,26 @@ pub struct Column {
     /// Why they do not, where its kind does not say.
     pub left_out: Option<LeftOut>,
     pub(crate) spelling: Spelling,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) stored_type: Option<StoredType>,
+    /// The order of the bits in cells that are bytes, once they have met cells that are not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) highest_bit_first: Option<bool>,
 }
 
 impl Column {
     pub(crate) fn new(name: &str, kind: ColumnKind, spelling: Spelling) -> Self {
         let learnt = !matches!(kind, ColumnKind::Identifier | ColumnKind::Label);
-        Self { name: name.to_owned(), kind, role: None, learnt, left_out: None, spelling }
+        Self {
+            name: name.to_owned(),
+            kind,
+            role: None,
+            learnt,
+            left_out: None,
+            spelling,
+            stored_type: None,
+            highest_bit_first: None,
+        }
     }
 
     pub(crate) fn leave_out(&mut self, reason: LeftOut) {
@@ -167,6 +182,6 @@ pub(crate) enum Spelling {
     Scalar(Scalar),
     /// The `index:value` pairs of a LIBSVM line.
     Pairs,
-    /// This many numbers in brackets, or zeros and ones side by side: a vector.
+    /// This many numbers in brackets, zeros and ones side by side, or bits in bytes: a vector.
     List(usize),
 }

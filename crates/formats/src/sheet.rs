@@ -1,10 +1,14 @@
 //! The cells of one file, under their headings.
 
 use crate::cell::is_blank;
-use crate::streamed::{Head, List, Plan, Streamed, convert};
+use crate::recognise::Marks;
+use crate::stored_type::StoredType;
+use crate::streamed::{Head, Plan, Streamed, convert};
+use crate::vectors::List;
 use crate::{limits, names};
 use anyhow::{Context, Result};
 use rarefind_core::{Matrix, Strings};
+use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -25,6 +29,8 @@ pub struct Sheet {
     pub(crate) vectors: Option<Arc<Matrix>>,
     pub(crate) packed_bits: bool,
     pub(crate) streamed: Streamed,
+    /// The type of each column, in a format that has types. Otherwise it is empty.
+    pub(crate) stored_types: Vec<Option<StoredType>>,
     /// For formats that name each field: the place of each name, and the cells that were given.
     places: HashMap<String, usize>,
     filled: usize,
@@ -188,7 +194,8 @@ impl Sheet {
     pub(crate) fn stream(&mut self, Plan { scalars: columns, list }: Plan) -> Result<()> {
         let example = |cells: &Strings| cells.iter().find(|it| !is_blank(it)).map(str::to_owned);
         self.streamed.head = Some(Head {
-            mark: crate::recognise::prevailing_mark(self),
+            marks: Marks::of(&self.columns),
+            streamed_marks: Marks::of(columns.par_iter().map(|(place, _)| &self.columns[*place])),
             examples: self.columns.iter().map(|it| example(it).unwrap_or_default()).collect(),
         });
         if let Some((place, length)) = list {

@@ -1,11 +1,15 @@
 //! Columns that become numbers as they are read, so that their text is never held.
 //!
 //! They are chosen from the first rows. If a later cell does not fit, the files are read again.
+//! None has an offset, as that is chosen from all of a column's exact values.
 
-use crate::cell::{Scalar, is_blank, is_nan, is_padded_code, parse_list};
+use crate::DecimalMark;
+use crate::cell::{Scalar, is_nan, is_padded_code, parse_number};
 use crate::pairs::PairRows;
-use crate::{DecimalMark, limits};
-use anyhow::{Result, ensure};
+use crate::precision::narrow;
+use crate::recognise::Marks;
+use crate::vectors::List;
+use anyhow::Result;
 use std::sync::Arc;
 
 /// The columns to stream, by their places in the sheet.
@@ -34,7 +38,9 @@ pub(crate) struct Streamed {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Head {
-    pub mark: Option<DecimalMark>,
+    /// The decimal marks that all the columns showed, and those that the streamed ones did.
+    pub marks: Marks,
+    pub streamed_marks: Marks,
     /// The first value of each column.
     pub examples: Vec<String>,
 }
@@ -60,43 +66,13 @@ impl Streamed {
         self.first_nan = self.first_nan.or(more.first_nan.map(|row| first + row));
         self.values.extend(more.values);
         if let Some((list, more)) = self.list.as_mut().zip(more.list) {
-            list.values.extend(more.values);
+            list.append(more);
         }
     }
 
     pub fn truncate(&mut self, rows: usize) {
         self.values.truncate(rows * self.width);
-        self.list.iter_mut().for_each(|list| list.values.truncate(rows * list.length));
-    }
-}
-
-/// A column with a vector in each cell.
-#[derive(Clone, Debug)]
-pub(crate) struct List {
-    pub place: usize,
-    pub length: usize,
-    pub values: Vec<f32>,
-    blanks: usize,
-}
-
-impl List {
-    pub fn new(place: usize, length: usize) -> Self {
-        Self { place, length, values: Vec::new(), blanks: 0 }
-    }
-
-    pub fn push(&mut self, cell: &str) -> Result<()> {
-        if is_blank(cell) {
-            return self.push_blank();
-        }
-        ensure!(parse_list(cell, &mut self.values) == Some(self.length), NeedsText);
-        Ok(())
-    }
-
-    /// A record with no vector gets zeros.
-    pub fn push_blank(&mut self) -> Result<()> {
-        self.blanks += self.length;
-        self.values.resize(self.values.len() + self.length, 0.0);
-        limits::check_padding(self.values.len(), self.values.len().saturating_sub(self.blanks))
+        self.list.iter_mut().for_each(|list| list.truncate(rows));
     }
 }
 
@@ -113,16 +89,24 @@ pub(crate) fn convert(
     row: usize,
     first_nan: &mut Option<usize>,
 ) -> Result<f32> {
-    let value = scalar.value(cell).filter(|_| !is_padded_code(cell)).ok_or(NeedsText)?;
+    let value = scalar.value(cell).filter(|_| !needs_text(scalar, cell)).ok_or(NeedsText)?;
     if value.is_nan() && is_nan(cell) && first_nan.is_none_or(|first| row < first) {
         *first_nan = Some(row);
     }
     Ok(value)
 }
 
+/// Whether only the rest of the table can say what a cell such as `007` or `1,234` is.
+#[inline]
+pub(crate) fn needs_text(scalar: &Scalar, cell: &str) -> bool {
+    let has_comma = || cell.bytes().any(|byte| byte == b',');
+    is_padded_code(cell)
+        || scalar.is_plain() && has_comma() && parse_number(cell, DecimalMark::Comma).is_some()
+}
+
 /// What [`convert`] would make of a number's spelling.
 #[inline]
 pub(crate) fn narrowed(scalar: &Scalar, value: f64) -> Result<f32, NeedsText> {
-    let value = (value - scalar.offset) as f32;
+    let value = narrow(value);
     if scalar.is_plain() && !value.is_infinite() { Ok(value) } else { Err(NeedsText) }
 }

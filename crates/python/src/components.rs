@@ -7,7 +7,8 @@ use crate::calls::attach;
 use crate::matrix::{bytes, parts, share};
 use anyhow::{Result, ensure};
 use pyo3::prelude::*;
-use rarefind_core::{Example, Learner, Matrix, Model, Scorer, Step, Training, component};
+use rarefind_core::{Example, Learner, Matrix, Model, Ranked, Scorer, Step, Training, component};
+use rarefind_formats::narrow;
 
 /// The most values that are handed to a classifier at once.
 const VALUES_AT_ONCE: usize = 1 << 22;
@@ -68,7 +69,8 @@ component! {
         hook: usize = 0;
     }
     state {
-        scores: Vec<f32>;
+        scores: Vec<f64>;
+        open: Vec<u32>;
     }
 }
 
@@ -89,14 +91,36 @@ impl Scorer for Function {
                 bytes(py, &labels),
             ];
             let arguments = (arrays, step.asked, step.budget, step.seed.at(step.asked as u64).0);
-            Ok(share::<f32>(&hook(py, self.hook)?.call_method1("score", arguments)?)?.to_vec())
+            Ok(share::<f64>(&hook(py, self.hook)?.call_method1("score", arguments)?)?.to_vec())
         })?;
         self.scores.resize(step.matrix.rows(), 0.0);
         open.iter().zip(scores).for_each(|(&row, score)| self.scores[row as usize] = score);
+        self.open = open;
         Ok(())
     }
 
     fn score(&self, _step: &Step, rows: &[u32], out: &mut [f32]) {
-        look_up(&self.scores, rows, out);
+        rows.iter().zip(out).for_each(|(&row, out)| *out = narrow(self.scores[row as usize]));
+    }
+
+    /// The loop compares `f32`, so it must show every row that ties there with the last of a batch.
+    fn shortlist(&self, batch: usize) -> usize {
+        let mut rounded: Vec<f32> =
+            self.open.iter().map(|&row| narrow(self.scores[row as usize])).collect();
+        if !(1..rounded.len()).contains(&batch) {
+            return batch;
+        }
+        let last = *rounded.select_nth_unstable_by(batch - 1, |a, b| b.total_cmp(a)).1;
+        rounded.iter().filter(|&&score| score >= last).count()
+    }
+
+    /// The sort is stable, and so scores that are truly equal stay in the loop's order.
+    fn choose(&mut self, _step: &Step, shortlist: &[Ranked], batch: usize) -> Result<Vec<u32>> {
+        let mut rows: Vec<u32> = shortlist.iter().map(|ranked| ranked.row).collect();
+        // Adding zero turns -0 into 0.
+        let exact = |row: &u32| self.scores[*row as usize] + 0.0;
+        rows.sort_by(|a, b| exact(b).total_cmp(&exact(a)));
+        rows.truncate(batch);
+        Ok(rows)
     }
 }

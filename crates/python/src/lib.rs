@@ -44,7 +44,7 @@ mod native {
     #[pymodule_export]
     use crate::shards::{Fitter, Shard};
     #[pymodule_export]
-    use crate::spool::{spell_pairs, spool_columns, spool_vectors};
+    use crate::spool::{spool_columns, spool_vectors};
     #[pymodule_export]
     use crate::table::Table;
 

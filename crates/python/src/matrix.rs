@@ -5,6 +5,8 @@ use pyo3::buffer::{Element, PyBuffer};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyTuple};
 use rarefind_core::{Buffer, Storage};
+use rarefind_formats::{narrow, with_offsets};
+use rayon::prelude::*;
 use std::sync::Arc;
 
 /// An array that Python keeps alive, and cannot resize, for as long as this exists.
@@ -68,6 +70,10 @@ pub(crate) fn parts<'py>(
     (layout, matrix.rows(), matrix.columns(), buffers).into_pyobject(py)
 }
 
+fn narrowed(values: &[f64]) -> Buffer<f32> {
+    values.par_iter().with_min_len(1 << 14).map(|&value| narrow(value)).collect::<Vec<_>>().into()
+}
+
 #[pyclass(frozen, module = "rarefind._native")]
 pub(crate) struct Matrix(pub(crate) Arc<rarefind_core::Matrix>);
 
@@ -86,6 +92,49 @@ impl Matrix {
     #[staticmethod]
     fn dense(shape: (usize, usize), values: &Bound<PyAny>) -> PyResult<Self> {
         Self::new(values.py(), shape, Storage::Dense(share(values)?))
+    }
+
+    /// Columns of `float64`, which keep their order and their differences as a file's do.
+    #[staticmethod]
+    fn dense_columns(shape: (usize, usize), values: &Bound<PyAny>) -> PyResult<Self> {
+        let exact = share::<f64>(values)?;
+        detached(values.py(), || {
+            let matrix =
+                rarefind_core::Matrix::new(shape.0, shape.1, Storage::Dense(narrowed(&exact)))?;
+            let of_row = |row: usize, wanted: &[usize]| {
+                wanted.iter().map(|column| exact[row * shape.1 + column]).collect()
+            };
+            Ok(Self(Arc::new(with_offsets(matrix, of_row)?)))
+        })
+    }
+
+    /// [`Matrix::dense_columns`] for sparse rows.
+    #[staticmethod]
+    fn sparse_columns(
+        shape: (usize, usize),
+        starts: &Bound<PyAny>,
+        columns: &Bound<PyAny>,
+        values: &Bound<PyAny>,
+    ) -> PyResult<Self> {
+        let (starts, columns) = (share::<usize>(starts)?, share::<u32>(columns)?);
+        let exact = share::<f64>(values)?;
+        detached(values.py(), || {
+            let storage = Storage::Sparse {
+                starts: starts.clone(),
+                columns: columns.clone(),
+                values: narrowed(&exact),
+            };
+            let matrix = rarefind_core::Matrix::new(shape.0, shape.1, storage)?;
+            let of_row = |row: usize, wanted: &[usize]| {
+                let stored = &columns[starts[row]..starts[row + 1]];
+                let place = |column: usize| stored.binary_search(&(column as u32));
+                wanted
+                    .iter()
+                    .map(|&it| place(it).map_or(0.0, |at| exact[starts[row] + at]))
+                    .collect()
+            };
+            Ok(Self(Arc::new(with_offsets(matrix, of_row)?)))
+        })
     }
 
     #[staticmethod]

@@ -1,12 +1,10 @@
 //! Data in memory as files, which is how a project takes its records.
 
 use crate::calls::{detached, interruptible};
-use crate::frame::Column;
+use crate::frame::{self, Column};
 use crate::matrix::Matrix;
 use pyo3::prelude::*;
-use rarefind_core::Strings;
 use rarefind_formats::{ColumnKind, ReadOptions, Records, encode_vectors, write_records};
-use rayon::prelude::*;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
@@ -21,11 +19,10 @@ pub(crate) fn spool_columns(
     let columns = columns.into_iter().map(|(name, cells)| Column::new(name, &cells));
     let columns: Vec<Column> = columns.collect::<PyResult<_>>()?;
     interruptible(py, 0, move |_| {
-        let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
-        let cells: Vec<Strings> = columns.par_iter().map(|column| column.spell(1)).collect();
+        let (names, cells) = frame::parts(&columns);
         let kinds = names.iter().map(|name| (name.clone(), ColumnKind::Identifier)).collect();
         let as_they_are = ReadOptions { kinds, no_label: true, ..ReadOptions::default() };
-        write_records(&path, &Records::from_columns(&names, cells, &as_they_are)?, &[])
+        write_records(&path, &Records::from_columns(&names, &cells, &as_they_are)?, &[])
     })
 }
 
@@ -37,15 +34,4 @@ pub(crate) fn spool_vectors(py: Python, path: PathBuf, vectors: &Matrix) -> PyRe
         encode_vectors(&vectors.0, &mut out)?;
         Ok(out.flush()?)
     })
-}
-
-/// Each row as the `index:value` pairs of a LIBSVM line.
-#[pyfunction]
-pub(crate) fn spell_pairs(py: Python, matrix: &Matrix) -> Vec<String> {
-    let spell = |row| {
-        let mut pairs = Vec::new();
-        matrix.0.row(row).for_each(|column, value| pairs.push(format!("{}:{value}", column + 1)));
-        pairs.join(" ")
-    };
-    py.detach(|| (0..matrix.0.rows() as u32).map(spell).collect())
 }

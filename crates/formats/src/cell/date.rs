@@ -45,7 +45,8 @@ pub(crate) fn parse_date(cell: &str, order: Option<DateOrder>) -> Option<f64> {
 
 fn day_of(text: &str, order: Option<DateOrder>) -> Option<Date> {
     let mut parts = text.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
-    let (first, second, third) = (parts.next()?, parts.next()?, parts.next()?);
+    let (first, second) = (parts.next()?, parts.next()?);
+    let Some(third) = parts.next() else { return month_of(text, first, second) };
     if parts.next().is_some() {
         return None;
     }
@@ -57,7 +58,7 @@ fn day_of(text: &str, order: Option<DateOrder>) -> Option<Date> {
         };
         Date::new(year, month?, day.parse().ok()?).ok()
     };
-    if first.len() == 4 && first.starts_with(['1', '2']) {
+    if first.len() == 4 && first.starts_with(|letter: char| letter.is_ascii_digit()) {
         return build(first, second.parse().ok().or_else(|| month_named(second)), third);
     }
     if let Some(month) = month_named(second) {
@@ -79,6 +80,17 @@ fn day_of(text: &str, order: Option<DateOrder>) -> Option<Date> {
         None if day_first == month_first => day_first,
         None => day_first.xor(month_first),
     }
+}
+
+/// The first day of a month such as `2019-03`, `2019 Mar` or `March 2019`.
+fn month_of(text: &str, first: &str, second: &str) -> Option<Date> {
+    // `2019.03` is a number, and `2019/20` a season.
+    let numbered = || second.parse().ok().filter(|_| second.len() == 2 && text.contains('-'));
+    let (year, month) = match month_named(first) {
+        Some(month) => (second, month),
+        None => (first, month_named(second).or_else(numbered)?),
+    };
+    Date::new(year.parse().ok().filter(|year| (1800..2200).contains(year))?, month, 1).ok()
 }
 
 fn month_named(word: &str) -> Option<i8> {
@@ -132,6 +144,18 @@ mod tests {
         }
         for cell in ["2024-01-31T18:00:00Z", "1/31/2024 6:00 PM", "2024-01-31 12:30:00.0-05:30"] {
             assert_eq!(parse_date(cell, None), Some(day + 0.75), "{cell}");
+        }
+    }
+
+    #[test]
+    fn reads_months_and_the_ends_of_time() {
+        for cell in ["2024-02", "2024 Feb", "February 2024"] {
+            assert_eq!(parse_date(cell, None), Some(19_754.0), "{cell}");
+        }
+        assert_eq!(parse_date("9999-12-31", None), Some(2_932_896.0));
+        assert_eq!(parse_date("0001-01-01", None), Some(-719_162.0));
+        for cell in ["2024.02", "2024-25", "4711-03", "1-2"] {
+            assert_eq!(parse_date(cell, None), None, "{cell}");
         }
     }
 

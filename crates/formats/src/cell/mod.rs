@@ -1,21 +1,30 @@
 //! What one cell means.
 
+mod bytes;
+mod clock;
 mod date;
 mod formula;
+mod image;
 mod label;
 mod number;
 mod short;
 
+pub(crate) use bytes::{parse_bytes, parse_uuid, spell_bytes, spell_uuid};
+pub(crate) use clock::{
+    DAY, parse_duration, parse_moment, parse_time, spell_duration, spell_moment, spell_time,
+};
 pub(crate) use date::parse_date;
 pub use formula::spreadsheet_safe;
 pub(crate) use formula::unguarded;
+pub(crate) use image::{are_images, is_image};
 pub(crate) use label::{Classes, class_key, is_plain_label};
 pub use label::{is_undecided, parse_label};
 pub(crate) use number::{
-    has_leading_zero, is_padded_code, parse_list, parse_number, spell_number, unit_of,
+    has_leading_zero, in_full, is_padded_code, parse_list, parse_number, spell_number, unit_of,
 };
 pub(crate) use short::leading_number;
 
+use crate::precision::narrow;
 use crate::{DateOrder, DecimalMark};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
@@ -38,6 +47,10 @@ pub(crate) enum Notation {
 }
 
 impl Notation {
+    pub fn is_date(&self) -> bool {
+        matches!(self, Self::Date(_))
+    }
+
     #[inline]
     pub fn parse(&self, cell: &str) -> Option<f64> {
         match self {
@@ -61,7 +74,7 @@ impl Scalar {
     #[inline]
     pub fn value(&self, cell: &str) -> Option<f32> {
         match self.notation.parse(cell) {
-            Some(value) => Some((value - self.offset) as f32).filter(|value| value.is_finite()),
+            Some(value) => Some(narrow(value - self.offset)).filter(|value| value.is_finite()),
             None => is_missing(cell).then_some(f32::NAN),
         }
     }
@@ -79,7 +92,8 @@ pub(crate) fn is_missing(cell: &str) -> bool {
         &["na", "n.a.", "-nan", "nat", "none", "nil", "missing", "unknown", "\\n", ".", "-", "--"];
     const ERRORS: &[&str] = &["#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"];
     if cell.ends_with(|letter: char| letter.is_ascii_digit()) {
-        return false;
+        // As MySQL writes no date.
+        return matches!(cell, "0000-00-00" | "0000-00-00 00:00:00");
     }
     let cell = cell.trim();
     is_blank(cell) || is_one_of(cell, WORDS) || is_one_of(cell, ERRORS) || matches!(cell, "–" | "—")

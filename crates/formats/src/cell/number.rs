@@ -77,6 +77,13 @@ pub(crate) fn spell_number<F: zmij::Float + Into<f64>>(value: F, out: &mut Strin
     }
 }
 
+/// [`spell_number`], but a long identifier gets no exponent, and so keeps its look.
+pub(crate) fn in_full(value: f64) -> String {
+    let mut text = String::new();
+    spell_number(value, &mut text);
+    if text.contains('e') && (1e-9..1e30).contains(&value.abs()) { value.to_string() } else { text }
+}
+
 /// Whether a cell is a code such as `007`. Two digits are more likely a month, a day or an hour.
 #[inline]
 pub(crate) fn is_padded_code(cell: &str) -> bool {
@@ -98,8 +105,8 @@ pub(crate) fn unit_of(cell: &str) -> Option<&str> {
     (is_unit && number.ends_with(|letter: char| letter.is_ascii_digit())).then_some(unit)
 }
 
-/// Appends the finite numbers of a cell such as `[0.5, -1]`, or the digits of a fingerprint such as
-/// `0010…`, and returns how many there were.
+/// Appends the numbers of a cell such as `[0.5, null, -1]`, or the bits of a fingerprint such as
+/// `0010…` or `\x04…`, and returns how many there were. A missing one is NaN, and none is infinite.
 pub(crate) fn parse_list(cell: &str, values: &mut Vec<f32>) -> Option<usize> {
     const FEWEST_BITS: usize = 64;
     let (cell, before) = (cell.trim(), values.len());
@@ -107,12 +114,24 @@ pub(crate) fn parse_list(cell: &str, values: &mut Vec<f32>) -> Option<usize> {
         values.extend(cell.bytes().map(|digit| f32::from(digit - b'0')));
         return Some(cell.len());
     }
+    if let Some(bytes) = super::parse_bytes(cell) {
+        values.extend(
+            bytes.iter().flat_map(|byte| (0..8).map(move |bit| f32::from(byte >> bit & 1))),
+        );
+        return Some(8 * bytes.len());
+    }
     let mut rest = cell.strip_prefix('[')?.strip_suffix(']')?.as_bytes();
     let is_gap = |byte: &u8| matches!(byte, b',' | b' ' | b'\n');
     while let Some(start) = rest.iter().position(|byte| !is_gap(byte)) {
-        let (value, length) = fast_float2::parse_partial::<f32, _>(&rest[start..]).ok()?;
+        let missing = || {
+            let word = ["null", "None", "NA"]
+                .into_iter()
+                .find(|it| rest[start..].starts_with(it.as_bytes()));
+            word.map(|word| (f32::NAN, word.len()))
+        };
+        let (value, length) = fast_float2::parse_partial(&rest[start..]).ok().or_else(missing)?;
         rest = &rest[start + length..];
-        values.push(Some(value).filter(|it| it.is_finite() && rest.first().is_none_or(is_gap))?);
+        values.push(Some(value).filter(|it| !it.is_infinite() && rest.first().is_none_or(is_gap))?);
     }
     Some(values.len() - before)
 }

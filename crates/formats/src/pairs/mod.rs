@@ -6,6 +6,7 @@ pub(crate) use rows::PairRows;
 
 use crate::cell::{leading_number, quoted};
 use crate::limits;
+use crate::precision::narrow;
 use anyhow::{Result, bail, ensure};
 
 /// Compressed sparse rows, under the file's own indices.
@@ -63,6 +64,17 @@ impl Pairs {
     }
 }
 
+/// The values that a sound row has at some ascending indices, to every digit.
+pub(crate) fn exact_values(text: &str, indices: &[usize]) -> Vec<f64> {
+    let mut values = vec![0.0; indices.len()];
+    for (index, value) in text.split_ascii_whitespace().filter_map(|pair| pair.split_once(':')) {
+        if let Some(at) = index.parse().ok().and_then(|index| indices.binary_search(&index).ok()) {
+            values[at] = value.parse().unwrap_or_default();
+        }
+    }
+    values
+}
+
 #[inline]
 fn leading_pair(bytes: &[u8]) -> Option<(u32, f32, &[u8])> {
     let (mut index, mut digits) = (0, 0);
@@ -76,7 +88,7 @@ fn leading_pair(bytes: &[u8]) -> Option<(u32, f32, &[u8])> {
     let number = bytes[digits..].strip_prefix(b":").filter(|_| digits > 0)?;
     let (value, length) = match number {
         [digit @ b'0'..=b'9', b' ', ..] => (f32::from(digit - b'0'), 1),
-        _ => leading_number(number).map(|(value, length)| (value as f32, length))?,
+        _ => leading_number(number).map(|(value, length)| (narrow(value), length))?,
     };
     let rest = &number[length..];
     (value.is_finite() && rest.first().is_none_or(u8::is_ascii_whitespace))
@@ -100,8 +112,7 @@ fn fault_in(word: &str) -> String {
     let cause = match value.parse::<f64>() {
         Ok(number) if number.is_nan() => "is NaN, not a number",
         Ok(number) if number.is_infinite() => "is infinite",
-        Ok(_) => "is too large",
-        Err(_) => "is not a number",
+        _ => "is not a number",
     };
     format!("the value of {} {cause}", quoted(word))
 }

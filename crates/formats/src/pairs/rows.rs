@@ -1,6 +1,7 @@
 //! All the rows of pairs, as pairs, every value or packed bits, whichever is smallest.
 
 use super::Pairs;
+use crate::precision::has_large_values;
 use crate::reshape::reshape;
 use anyhow::Result;
 use rarefind_core::{DataKind, Matrix, Row, Storage};
@@ -26,6 +27,8 @@ pub(crate) struct PairRows {
     width: usize,
     stored: usize,
     has_other_than_ones: bool,
+    /// Whether a column may need an offset, which takes its exact values.
+    pub has_large_values: bool,
     uses_index_zero: bool,
     /// Each widening moves every value, so only a few are allowed.
     widenings: u32,
@@ -36,6 +39,7 @@ impl PairRows {
         let (rows, width) = (self.rows + more.ends.len(), self.width.max(more.width));
         self.stored += more.values.len();
         self.has_other_than_ones |= more.values.iter().any(|&value| value != 1.0);
+        self.has_large_values |= has_large_values(&more.values);
         self.uses_index_zero |= more.uses_index_zero;
         self.widenings += u32::from(self.stride(width) > self.stride(self.width));
         let best = self.smallest(rows, width);
@@ -63,9 +67,13 @@ impl PairRows {
         }
     }
 
-    /// The matrix. Indices count from 1 unless a row has used 0.
+    /// The index of the first column: 1, unless a row has used 0.
+    pub fn first_index(&self) -> usize {
+        usize::from(!self.uses_index_zero)
+    }
+
     pub fn finish(mut self) -> Result<Matrix> {
-        let first = usize::from(!self.uses_index_zero);
+        let first = self.first_index();
         let columns = self.width.saturating_sub(first);
         self.change_to(self.smallest(self.rows, columns));
         let strides = (self.stride(self.width), self.stride(columns));

@@ -1,7 +1,9 @@
 //! Finds the table in a grid of cells, between the titles above it and the totals below.
 
 use super::Reading;
-use crate::cell::{is_blank, is_missing, is_one_of, parse_date, parse_number};
+use crate::cell::{
+    are_images, is_blank, is_image, is_missing, is_one_of, parse_date, parse_number,
+};
 use crate::sheet::Convention;
 use crate::{DateOrder, DecimalMark, Sheet};
 use anyhow::Result;
@@ -45,7 +47,8 @@ pub(super) fn start<'a>(rows: &'a [GridRow], reading: &Reading) -> Result<(Sheet
     }
     let (mut sheet, records) = if is_data(&rows[top..]) {
         let mut sheet = Sheet::new(&reading.source, &vec![""; rows[top].cells.len()])?;
-        sheet.convention = Convention::ClassLast;
+        let is_one_list = rows[top].cells.len() == 1 && starts_list_of_images(&rows[top..], 0);
+        sheet.convention = if is_one_list { Convention::None } else { Convention::ClassLast };
         (sheet, &rows[top..])
     } else {
         (Sheet::new(&reading.source, &rows[top].cells)?, &rows[top + 1..])
@@ -126,6 +129,19 @@ fn is_data(rows: &[GridRow]) -> bool {
     let recurs = |at: usize| rows[1..].iter().any(|row| row.cells.get(at) == Some(&cells[at]));
     let is_value = |at: usize| is_number(&cells[at]) || is_missing(&cells[at]) || recurs(at);
     !counts && !numbers.is_empty() && (0..cells.len()).all(is_value)
+        || (0..cells.len()).any(|at| starts_list_of_images(rows, at))
+}
+
+/// Whether a column's first cell is one more path, though perhaps of another kind of file.
+fn starts_list_of_images(rows: &[GridRow], place: usize) -> bool {
+    const OTHER_FILES: &[&str] =
+        &["pdf", "heic", "svg", "dcm", "txt", "csv", "db", "ini", "ds_store"];
+    let first = rows[0].cells[place].trim();
+    let below = || rows[1..].iter().filter_map(|row| Some(row.cells.get(place)?.trim()));
+    let folder = first.rfind(['/', '\\']).map(|end| &first[..=end]);
+    let is_path = first.rsplit_once('.').is_some_and(|(_, ending)| is_one_of(ending, OTHER_FILES))
+        || folder.is_some_and(|folder| below().any(|path| path.starts_with(folder)));
+    is_image(first) || is_path && are_images(below())
 }
 
 /// Removes columns with nothing in them, and a last row of totals.

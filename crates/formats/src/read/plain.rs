@@ -3,6 +3,7 @@
 
 use super::split::Splitter;
 use crate::cell::leading_number;
+use crate::precision::narrow;
 use crate::{Sheet, limits};
 use memchr::memchr2;
 
@@ -52,7 +53,7 @@ impl<'a> PlainRows<'a> {
                 (Some(_), &[first, second, ..]) if may_be_code([first, second]) => return None,
                 (Some((slot, scalar)), _) => {
                     let (value, length) = leading_number(rest)?;
-                    let value = (value - scalar.offset) as f32;
+                    let value = narrow(value);
                     values[*slot] = Some(value).filter(|it| it.is_finite() && scalar.is_plain())?;
                     has_number = true;
                     length

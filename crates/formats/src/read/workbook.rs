@@ -2,10 +2,10 @@
 
 use super::Reading;
 use super::header::{self, GridRow};
-use crate::cell::{listed, spell_number};
+use crate::cell::{DAY, in_full, listed, parse_moment, spell_duration, spell_moment, spell_time};
 use crate::{Sheet, limits};
 use anyhow::{Context, Result, bail, ensure};
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 use std::io::{self, Cursor, Read};
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
@@ -79,8 +79,12 @@ fn read_sheet(workbook: &mut Workbook, name: &str, size: u64, reading: &Reading)
     let mut cells = workbook.worksheet_cells_reader(name)?;
     let mut grid = Grid { reading, first_rows: Vec::new(), sheet: None };
     let (mut row, mut line, mut bytes) = (Vec::new(), 0, 0);
-    while let Some(cell) = cells.next_cell()? {
-        let ((number, place), text) = (cell.get_position(), text_of(cell.get_value()));
+    let mut formulas = Formulas::default();
+    while let Some(cell) = cells.next_cell_with_formula_metadata()? {
+        let ((number, place), text) = (cell.pos, text_of(&cell.value));
+        if cell.formula.is_some() {
+            formulas.add(number.saturating_add(1), &cell.value);
+        }
         // Many cells can point to one long string.
         bytes += text.len() as u64;
         limits::check_unpacked(size, bytes)?;
@@ -100,7 +104,45 @@ fn read_sheet(workbook: &mut Workbook, name: &str, size: u64, reading: &Reading)
         None => grid.start()?,
     };
     header::finish(&mut sheet);
+    sheet.notes.extend(formulas.note(reading));
     Ok(sheet)
+}
+
+/// A program that writes a workbook computes no formula. It stores no value, or 0 for every one.
+#[derive(Default)]
+struct Formulas {
+    all: usize,
+    zeros: usize,
+    unstored: usize,
+    first_unstored_row: u32,
+}
+
+impl Formulas {
+    fn add(&mut self, row: u32, value: &DataRef) {
+        self.all += 1;
+        self.zeros += usize::from(*value == DataRef::Float(0.0));
+        if *value == DataRef::Empty {
+            self.first_unstored_row =
+                if self.unstored == 0 { row } else { self.first_unstored_row };
+            self.unstored += 1;
+        }
+    }
+
+    fn note(&self, reading: &Reading) -> Option<String> {
+        const REMEDY: &str = "open the workbook in a spreadsheet and save it again";
+        if self.unstored > 0 {
+            let (place, count) = (reading.source.at(self.first_unstored_row), self.unstored);
+            return Some(format!(
+                "{place}: a formula has no stored value, and is read as empty ({count} in all); {REMEDY}"
+            ));
+        }
+        (self.all > 1 && self.zeros == self.all).then(|| {
+            let file = &reading.source.name;
+            format!(
+                "{file}: every formula has the stored value 0, as if none was computed; {REMEDY}"
+            )
+        })
+    }
 }
 
 /// Holds rows back until there are enough to find the headings among them.
@@ -147,13 +189,6 @@ impl Grid<'_> {
     }
 }
 
-/// With no exponent, so that a long identifier keeps its look.
-fn in_full(number: f64) -> String {
-    let mut text = String::new();
-    spell_number(number, &mut text);
-    if text.contains('e') { number.to_string() } else { text }
-}
-
 fn text_of(value: &DataRef) -> String {
     match value {
         DataRef::Empty => String::new(),
@@ -165,18 +200,23 @@ fn text_of(value: &DataRef) -> String {
             text.clone()
         }
         DataRef::Error(error) => error.to_string(),
-        // A duration or a time of day is a number of days. Excel's last date is in the year 9999.
-        DataRef::DateTime(time)
-            if time.is_duration() || !(1.0..2_958_466.0).contains(&time.as_f64()) =>
-        {
-            time.as_f64().to_string()
-        }
-        DataRef::DateTime(time) => match time.to_ymd_hms_milli() {
-            (year, month, day, 0, 0, 0, 0) => format!("{year}-{month:02}-{day:02}"),
-            (year, month, day, hour, minute, second, milli) => {
-                let fraction = if milli == 0 { String::new() } else { format!(".{milli:03}") };
-                format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}{fraction}")
-            }
-        },
+        DataRef::DateTime(time) => text_of_time(time).unwrap_or_else(|| in_full(time.as_f64())),
     }
+}
+
+/// Excel counts days, to the millisecond, up to the year 9999.
+fn text_of_time(time: &ExcelDateTime) -> Option<String> {
+    let days = Some(time.as_f64()).filter(|days| days.abs() < 2_958_466.0)?;
+    let nanoseconds = (days * 86_400_000.0).round() as i128 * 1_000_000;
+    if time.is_duration() || nanoseconds < 0 {
+        return Some(spell_duration(nanoseconds));
+    }
+    if nanoseconds < DAY {
+        return Some(spell_time(nanoseconds));
+    }
+    // The library knows whether the workbook counts from 1900 or from 1904.
+    let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+    let day = parse_moment(&format!("{year}-{month:02}-{day:02}"), false)?;
+    let seconds = (i128::from(hour) * 60 + i128::from(minute)) * 60 + i128::from(second);
+    spell_moment(day + (seconds * 1000 + i128::from(milli)) * 1_000_000, None)
 }

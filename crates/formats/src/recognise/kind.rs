@@ -1,10 +1,9 @@
 //! Recognises the kind of one column from its heading and its cells.
 
-use super::scalar::{notation_of, values, with_offset};
+use super::scalar::{notation_of, values};
+use super::words::kind_of_words;
 use super::{Survey, scalar_column};
-use crate::cell::{
-    Notation, category_key, is_blank, is_one_of, is_padded_code, parse_list, quoted,
-};
+use crate::cell::{Notation, are_images, is_blank, is_padded_code, parse_list, quoted};
 use crate::pairs::Pairs;
 use crate::schema::Spelling;
 use crate::sheet::Convention;
@@ -13,7 +12,7 @@ use anyhow::{Result, bail};
 use rarefind_core::Strings;
 use std::collections::HashSet;
 
-/// The most cells that are looked at to tell text from categories and identifiers.
+/// The most cells that are looked at to tell which notation most of them have.
 const SAMPLE: usize = 2000;
 
 /// A column that will not be `learnt` from is never a reason to refuse the file.
@@ -38,7 +37,7 @@ pub(super) fn recognise(survey: &Survey, place: usize, learnt: bool) -> Result<C
         _ => {}
     }
     let filled = || cells.iter().filter(|cell| !is_blank(cell));
-    if filled().next().is_some() && filled().all(is_image) {
+    if are_images(filled()) {
         return Ok(Column { role: Some(Role::Image), ..words(ColumnKind::Identifier)? });
     }
     if role == Some(Role::Doi) || names::is_identifier(heading) || name == "#" {
@@ -63,7 +62,7 @@ pub(super) fn recognise(survey: &Survey, place: usize, learnt: bool) -> Result<C
             let repeats = distinct(values(cells).map(|it| it.1)) * 10 < values(cells).count() * 9;
             return words(if repeats { ColumnKind::Category } else { ColumnKind::Identifier });
         }
-        Ok(Some(notation)) => return Ok(scalar_column(name, with_offset(notation, cells))),
+        Ok(Some(notation)) => return Ok(scalar_column(name, notation)),
         Ok(None) if learnt => refuse_strays(survey, place)?,
         Err(ambiguity) if learnt => return Err(ambiguity),
         _ => {}
@@ -73,22 +72,16 @@ pub(super) fn recognise(survey: &Survey, place: usize, learnt: bool) -> Result<C
 
 /// A column that the user says holds numbers or dates. Its cells are checked with all the others.
 fn chosen(survey: &Survey, place: usize, kind: ColumnKind) -> Result<Column> {
-    let (name, cells) = (&survey.sheet.names[place], &survey.sheet.columns[place]);
+    let name = &survey.sheet.names[place];
     let is_date = kind == ColumnKind::Date;
     let found = notation_of(survey, place)?.filter(|it| matches!(it, Notation::Date(_)) == is_date);
     let fallback =
         if is_date { Notation::Date(survey.options.dates) } else { number_notation(survey) };
-    Ok(scalar_column(name, with_offset(found.unwrap_or(fallback), cells)))
+    Ok(scalar_column(name, found.unwrap_or(fallback)))
 }
 
 fn number_notation(survey: &Survey) -> Notation {
     Notation::Number { mark: survey.mark.unwrap_or(DecimalMark::Point), unit: String::new() }
-}
-
-fn is_image(cell: &str) -> bool {
-    const EXTENSIONS: &[&str] =
-        &["png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "avif"];
-    cell.trim().rsplit_once('.').is_some_and(|(_, extension)| is_one_of(extension, EXTENSIONS))
 }
 
 /// The spelling of a column with many numbers in each cell.
@@ -114,19 +107,18 @@ fn is_code(survey: &Survey, place: usize) -> bool {
     if cells.iter().any(is_padded_code) {
         return true;
     }
-    let whole = |cell: &str| cell.trim().parse::<i128>().ok();
     let counts = || {
-        let start = whole(cells.get(0));
-        values(cells).all(|(row, cell)| {
-            start.is_some() && whole(cell).and_then(|it| it.checked_sub(row as i128)) == start
-        })
+        let Some(numbers) = distinct_whole_numbers(cells) else { return false };
+        let span = numbers.last().zip(numbers.first()).map(|(last, first)| last.abs_diff(*first));
+        // A few may be missing, but a sparse column of small counts is no index.
+        2 * numbers.len() > cells.len() && span.is_some_and(|span| span < cells.len() as u128)
     };
     // `x` or `x1` is a variable, even if it counts up.
     let is_variable = heading.trim_end_matches(char::is_numeric).len() == 1;
     let is_index = survey.sheet.names[place] == crate::Sheet::unnamed(0)
         && survey.sheet.convention != Convention::ClassLast;
     // An index that has been shuffled or filtered still says where each row was.
-    let all_whole = || values(cells).all(|(_, cell)| whole(cell).is_some());
+    let all_whole = || values(cells).all(|(_, cell)| cell.trim().parse::<i128>().is_ok());
     place == 0
         && (is_index && all_whole()
             || values(cells).nth(FEWEST - 1).is_some() && !is_variable && counts())
@@ -134,6 +126,14 @@ fn is_code(survey: &Survey, place: usize) -> bool {
             && cells.len() >= FEWEST
             && all_whole()
             && distinct(cells.iter()) == cells.len()
+}
+
+/// The values in order, if they are whole numbers of which none recurs.
+pub(super) fn distinct_whole_numbers(cells: &Strings) -> Option<Vec<i128>> {
+    let numbers = values(cells).map(|(_, cell)| cell.trim().parse().ok());
+    let mut numbers: Vec<i128> = numbers.collect::<Option<_>>()?;
+    numbers.sort_unstable();
+    numbers.is_sorted_by(|a, b| a < b).then_some(numbers)
 }
 
 fn distinct<'a>(cells: impl Iterator<Item = &'a str>) -> usize {
@@ -148,9 +148,10 @@ fn refuse_strays(survey: &Survey, place: usize) -> Result<()> {
         .map(|mark| Notation::Number { mark, unit: String::new() });
     let dates = [crate::DateOrder::DayFirst, crate::DateOrder::MonthFirst]
         .map(|order| Notation::Date(Some(order)));
-    let hits = |notation: &&Notation| {
-        values(cells).take(SAMPLE).filter(|(_, cell)| notation.parse(cell).is_some()).count()
-    };
+    let step = values(cells).count().div_ceil(SAMPLE).max(1);
+    let sample: Vec<&str> = values(cells).step_by(step).map(|(_, cell)| cell).collect();
+    let hits =
+        |notation: &&Notation| sample.iter().filter(|cell| notation.parse(cell).is_some()).count();
     let Some(best) =
         numbers.iter().chain(&dates).rev().max_by_key(hits).filter(|best| hits(best) > 0)
     else {
@@ -182,34 +183,4 @@ fn refuse_strays(survey: &Survey, place: usize) -> Result<()> {
         );
     }
     Ok(())
-}
-
-fn kind_of_words(heading: &str, cells: &Strings) -> ColumnKind {
-    let filled = || cells.iter().filter(|cell| !is_blank(cell));
-    let sample: Vec<&str> = filled().step_by(filled().count().div_ceil(SAMPLE).max(1)).collect();
-    let count = sample.len();
-    let levels = sample.iter().map(|cell| category_key(cell)).collect::<HashSet<_>>().len();
-    let mean_words = sample.iter().map(|cell| words_in(cell)).sum::<usize>() as f64 / count as f64;
-    let varied = levels * 2 > count;
-    let unique = count > 2 && levels * 10 >= count * 9;
-    if names::may_identify(heading) && unique && mean_words < 5.0 {
-        ColumnKind::Identifier
-    } else if mean_words >= 8.0
-        || mean_words >= 3.0 && (levels > 50 || names::is_text(heading))
-        || varied && (mean_words >= 2.5 || names::is_text(heading))
-        || unique && mean_words >= 2.0
-    {
-        ColumnKind::Text
-    } else if unique {
-        ColumnKind::Identifier
-    } else {
-        ColumnKind::Category
-    }
-}
-
-/// Scripts that are written without spaces have a word in about every two letters.
-fn words_in(cell: &str) -> usize {
-    let unspaced = |letter: &char| matches!(letter, '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3040}'..='\u{9fff}');
-    let spaced = cell.split_whitespace().take(100).count();
-    spaced.max(cell.chars().take(200).filter(unspaced).count() / 2)
 }

@@ -3,15 +3,17 @@
 mod kind;
 mod label;
 mod scalar;
+mod words;
 
 pub(crate) use label::{classes_of, named_label};
-pub(crate) use scalar::{notation_of, prevailing_mark};
+pub(crate) use scalar::{Marks, notation_of};
 
 use crate::cell::{Classes, Notation, Scalar};
 use crate::publications::{Given, Publications};
+use crate::records::may_need_offset;
 use crate::schema::Spelling;
 use crate::sheet::Convention;
-use crate::streamed::{NeedsText, Plan};
+use crate::streamed::{NeedsText, Plan, needs_text};
 use crate::{Column, ColumnKind, DecimalMark, LeftOut, ReadOptions, Role, Schema, Sheet, names};
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
@@ -111,10 +113,11 @@ impl<'a> Survey<'a> {
         };
         let (name, streamed) = (&self.sheet.names[place], &self.sheet.streamed);
         let mut column = match (streamed.slot(place), streamed.list_at(place)) {
-            (Some((_, scalar)), _) => scalar_column(name, scalar.clone()),
+            (Some((_, scalar)), _) => scalar_column(name, scalar.notation.clone()),
             (_, Some(list)) => Column::new(name, ColumnKind::Number, Spelling::List(list.length)),
             _ => kind::recognise(self, place, left_out.is_none())?,
         };
+        column.stored_type = self.sheet.stored_types.get(place).cloned().flatten();
         // A title such as Mr or Ms is a category like any other.
         column.role =
             column.role.or(role.filter(|_| self.literature || column.kind == ColumnKind::Text));
@@ -123,21 +126,18 @@ impl<'a> Survey<'a> {
     }
 }
 
-fn scalar_column(name: &str, scalar: Scalar) -> Column {
-    let kind = match scalar.notation {
-        Notation::Number { .. } => ColumnKind::Number,
-        Notation::Date(_) => ColumnKind::Date,
-    };
-    Column::new(name, kind, Spelling::Scalar(scalar))
+fn scalar_column(name: &str, notation: Notation) -> Column {
+    let kind = if notation.is_date() { ColumnKind::Date } else { ColumnKind::Number };
+    Column::new(name, kind, Spelling::Scalar(Scalar { notation, offset: 0.0 }))
 }
 
 pub(crate) fn recognise(sheet: &Sheet, options: &ReadOptions) -> Result<Recognised> {
     let survey = Survey::new(sheet, options);
-    options.kinds.keys().try_for_each(|name| survey.find(name).map(drop))?;
     if survey.chosen.iter().filter(|kind| **kind == Some(ColumnKind::Label)).count() > 1 {
         bail!("only one column can be the label");
     }
     let mut notes = survey.check_named_texts()?;
+    scalar::check_streamed_mark(&survey)?;
     let label = label::find(&survey)?;
     ensure!(label.is_none_or(|place| sheet.streamed.slot(place).is_none()), NeedsText);
     let recognise = |place| match label {
@@ -175,10 +175,25 @@ pub(crate) fn streamable(head: &Sheet, options: &ReadOptions) -> Plan {
     let mut plan = Plan::default();
     for (place, spelling) in spellings {
         match spelling {
-            Spelling::Scalar(scalar) => plan.scalars.push((place, scalar)),
+            Spelling::Scalar(scalar) if is_settled(head, place, &scalar) => {
+                plan.scalars.push((place, scalar))
+            }
             Spelling::List(length) => plan.list = plan.list.or(Some((place, length))),
             _ => {}
         }
     }
     plan
+}
+
+/// Whether the first rows leave no doubt of how a column of numbers will be read. A unit, an offset
+/// and whether the first column just numbers the rows each depend on all its cells.
+fn is_settled(head: &Sheet, place: usize, scalar: &Scalar) -> bool {
+    let cells = &head.columns[place];
+    let values: Vec<f64> = cells.iter().filter_map(|cell| scalar.notation.parse(cell)).collect();
+    let has_unit = matches!(&scalar.notation, Notation::Number { unit, .. } if !unit.is_empty());
+    let may_count = place == 0 && kind::distinct_whole_numbers(cells).is_some();
+    !(has_unit
+        || may_count
+        || may_need_offset(&values, &scalar.notation)
+        || cells.iter().any(|cell| needs_text(scalar, cell)))
 }

@@ -1,33 +1,63 @@
 //! How a column writes its numbers or dates.
 
 use super::Survey;
-use crate::cell::{Notation, Scalar, is_missing, parse_number, quoted, unit_of};
-use crate::read::HEAD;
+use crate::cell::{Notation, is_missing, parse_number, quoted, unit_of};
+use crate::streamed::NeedsText;
 use crate::{DateOrder, DecimalMark, Sheet};
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use rarefind_core::Strings;
+use rayon::prelude::*;
 
 /// The cells that have a value, with their rows.
 pub(super) fn values(cells: &Strings) -> impl Iterator<Item = (usize, &str)> {
     cells.iter().enumerate().filter(|(_, cell)| !is_missing(cell))
 }
 
-/// The decimal mark of the first rows' numbers, if some can be read in one way only and all agree.
-pub(crate) fn prevailing_mark(sheet: &Sheet) -> Option<DecimalMark> {
-    if let Some(head) = &sheet.streamed.head {
-        return head.mark;
+/// The decimal marks of the columns whose numbers can be read in one way only.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Marks {
+    point: bool,
+    comma: bool,
+}
+
+impl Marks {
+    pub fn of<'a>(columns: impl IntoParallelIterator<Item = &'a Strings>) -> Self {
+        let columns: Vec<&Strings> = columns.into_par_iter().collect();
+        let fits = |cells, mark| {
+            let is_whole = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit());
+            values(cells).all(|(_, cell)| is_whole(cell) || parse_number(cell, mark).is_some())
+        };
+        let shows =
+            |mark, other| columns.par_iter().any(|cells| !fits(cells, other) && fits(cells, mark));
+        Self {
+            point: shows(DecimalMark::Point, DecimalMark::Comma),
+            comma: shows(DecimalMark::Comma, DecimalMark::Point),
+        }
     }
-    let mut marks = sheet.columns.iter().filter_map(|cells| {
-        let head = || values(cells).take_while(|(row, _)| *row < HEAD);
-        let fits = |mark| head().all(|(_, cell)| parse_number(cell, mark).is_some());
-        match (fits(DecimalMark::Point), fits(DecimalMark::Comma)) {
+
+    /// The one mark, if they agree.
+    pub fn prevailing(self) -> Option<DecimalMark> {
+        match (self.point, self.comma) {
             (true, false) => Some(DecimalMark::Point),
             (false, true) => Some(DecimalMark::Comma),
             _ => None,
         }
-    });
-    let first = marks.next()?;
-    marks.all(|mark| mark == first).then_some(first)
+    }
+}
+
+pub(super) fn prevailing_mark(sheet: &Sheet) -> Option<DecimalMark> {
+    let text = Marks::of(&sheet.columns);
+    let streamed = sheet.streamed.head.as_ref().map(|head| head.streamed_marks).unwrap_or_default();
+    Marks { point: text.point || streamed.point, comma: text.comma || streamed.comma }.prevailing()
+}
+
+/// Fails if numbers were streamed under a decimal mark that the later rows do not bear out.
+pub(super) fn check_streamed_mark(survey: &Survey) -> Result<()> {
+    let Some(head) = &survey.sheet.streamed.head else { return Ok(()) };
+    let planned = survey.options.decimal.or(head.marks.prevailing());
+    let is_comma = |mark| mark == Some(DecimalMark::Comma);
+    ensure!(is_comma(planned) == is_comma(survey.mark), NeedsText);
+    Ok(())
 }
 
 /// The notation in which every value of a column can be read. If two give different values, and
@@ -37,6 +67,8 @@ pub(crate) fn notation_of(survey: &Survey, place: usize) -> Result<Option<Notati
     let fits = |notation: &Notation| values(cells).all(|(_, cell)| notation.parse(cell).is_some());
     let ambiguous = |a: &Notation, b: &Notation, remedy: &str| {
         if let Some((row, cell)) = values(cells).find(|(_, cell)| a.parse(cell) != b.parse(cell)) {
+            // A streamed column may have settled it.
+            ensure!(survey.sheet.streamed.width == 0, NeedsText);
             let (at, name) = (survey.sheet.place(row), &survey.sheet.names[place]);
             bail!(
                 "{at}: {} in the column `{name}` can be read in two ways; add {remedy}",
@@ -48,11 +80,13 @@ pub(crate) fn notation_of(survey: &Survey, place: usize) -> Result<Option<Notati
 
     // The `k` of `3k` beside `500` is no unit.
     let is_shared = |unit: &&str| {
-        let head = || values(cells).take_while(|(row, _)| *row < HEAD).map(|it| it.1.trim());
-        head().any(|cell| cell.contains(char::is_whitespace))
-            || head().all(|cell| cell.ends_with(unit))
+        let all = || values(cells).map(|it| it.1.trim());
+        all().any(|cell| cell.contains(char::is_whitespace))
+            || all().all(|cell| cell.ends_with(unit))
     };
-    let unit = values(cells).next().and_then(|(_, cell)| unit_of(cell));
+    let is_bare = |cell: &str| cell.ends_with(|letter: char| letter.is_ascii_digit());
+    let unit =
+        values(cells).find(|(_, cell)| !is_bare(cell.trim_end())).and_then(|it| unit_of(it.1));
     let unit = unit.filter(is_shared).unwrap_or_default();
     let number = |mark| Notation::Number { mark, unit: unit.to_owned() };
     let (point, comma) = (number(DecimalMark::Point), number(DecimalMark::Comma));
@@ -86,25 +120,4 @@ pub(crate) fn notation_of(survey: &Survey, place: usize) -> Result<Option<Notati
         (false, true) => Some(month),
         (false, false) => None,
     })
-}
-
-/// Adds an offset if the values are far from zero for how little they differ.
-pub(super) fn with_offset(notation: Notation, cells: &Strings) -> Scalar {
-    let head = values(cells).take(HEAD).take_while({
-        // The rows that a streamed column is planned from, unless they are all empty.
-        let first = values(cells).next().map_or(0, |(row, _)| row);
-        move |(row, _)| *row < HEAD || first >= HEAD
-    });
-    let numbers =
-        head.filter_map(|(_, cell)| notation.parse(cell)).filter(|value| value.is_finite());
-    let (low, high) =
-        numbers.fold((f64::MAX, f64::MIN), |(low, high), it| (low.min(it), high.max(it)));
-    let (range, size) = (high - low, low.abs().min(high.abs()));
-    let far = match notation {
-        Notation::Date(_) => true,
-        Notation::Number { .. } => {
-            size >= 1e6 && range <= size || range > 0.0 && range < size * 1e-4
-        }
-    };
-    Scalar { notation, offset: if far && low <= high { low } else { 0.0 } }
 }

@@ -2,7 +2,8 @@
 
 use super::Records;
 use super::check::check;
-use crate::cell::{Classes, Notation, is_missing, listed};
+use super::notes::is_chosen;
+use crate::cell::{Classes, Notation, in_full, is_missing, listed, spell_moment};
 use crate::recognise::{Survey, classes_of, named_label, notation_of};
 use crate::schema::Spelling;
 use crate::streamed::{NeedsText, Plan};
@@ -94,7 +95,7 @@ impl Records {
             }
         }
         if let Some(vectors) = sheet.vectors {
-            self.add_vectors(vectors).context(file)?;
+            self.add_vectors(vectors, &file, options)?;
         }
         self.file_rows.push(sheet.rows);
         self.notes.append(&mut sheet.notes);
@@ -104,7 +105,14 @@ impl Records {
     /// A text may be absent, and databases of publications each have fields of their own. Any other
     /// column that a whole file lacks is more likely misspelt, and would be filled in silently.
     fn require_learnt_columns(&self, places: &[Option<usize>]) -> Result<()> {
-        let learnt = || self.columns().iter().zip(places).filter(|(column, _)| column.learnt);
+        let is_in_first_file = |column: usize| {
+            self.numbers.holds(column)
+                || self.cells[column].iter().take(self.file_rows[0]).any(|it| !it.is_empty())
+        };
+        let learnt = || {
+            let all = self.columns().iter().zip(places).enumerate();
+            all.filter(|(at, (column, _))| column.learnt && is_in_first_file(*at)).map(|it| it.1)
+        };
         let none_match = learnt().all(|(_, place)| place.is_none());
         let is_literature = self.schema.with_role(Role::Abstract).is_some();
         let absent = learnt().filter(|(column, place)| {
@@ -153,7 +161,8 @@ impl Records {
                 Err(_) => Column::new(&name, ColumnKind::Category, Spelling::Words),
             };
             column.role = column.role.filter(|&role| self.schema.with_role(role).is_none());
-            if !matches!(column.role, Some(Role::Title | Role::Abstract)) {
+            let is_content = matches!(column.role, Some(Role::Title | Role::Abstract));
+            if !is_content && !is_chosen(&sheet.names[place], options) {
                 column.leave_out(LeftOut::NotInFirstFile);
             }
             self.schema.columns.push(column);
@@ -196,13 +205,11 @@ impl Records {
                         None
                     }
                     (Notation::Number { mark: DecimalMark::Comma, .. }, _) => {
-                        Some(value.to_string().replace('.', ","))
+                        Some(in_full(value).replace('.', ","))
                     }
-                    (Notation::Number { .. }, _) => Some(value.to_string()),
+                    (Notation::Number { .. }, _) => Some(in_full(value)),
                     (Notation::Date(_), _) => {
-                        jiff::Timestamp::from_second((value * 86_400.0).round() as i64)
-                            .ok()
-                            .map(|it| it.to_string())
+                        spell_moment((value * 86_400_000.0).round() as i128 * 1_000_000, None)
                     }
                 }
             };

@@ -52,7 +52,7 @@ fn check_column(
                 Some(_) => {}
                 None if scalar.notation.parse(cell).is_some() => {
                     bail!(
-                        "{}: {} is infinite or too large; leave the cell empty if it has no value",
+                        "{}: {} is infinite; leave the cell empty if it has no value",
                         place(row),
                         quoted(cell)
                     )
@@ -61,7 +61,7 @@ fn check_column(
             },
             Spelling::List(length) => ensure!(
                 is_blank(cell) || parse_list(cell, &mut Vec::new()) == Some(*length),
-                "{}: the cell is not a list of {length} finite numbers",
+                "{}: the cell is not a list of {length} numbers",
                 place(row)
             ),
             _ => Pairs::default().push_row(cell).with_context(|| place(row))?,

@@ -2,18 +2,23 @@
 
 mod align;
 mod check;
+mod fingerprints;
+mod near_copies;
+mod notes;
 mod numbers;
+mod offsets;
 mod repeats;
 
 pub(crate) use numbers::Numbers;
+pub(crate) use offsets::may_need_offset;
 
 use crate::read::{self, Planner};
 use crate::recognise::{self, Recognised};
-use crate::sheet::Source;
 use crate::streamed::NeedsText;
-use crate::{Column, ReadOptions, Role, Schema, Sheet, Uint8, vectors};
+use crate::{Column, ReadOptions, Role, Schema, Sheet};
 use anyhow::{Context, Result, ensure};
 use check::check;
+use notes::is_named;
 use rarefind_core::{Matrix, Strings};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -34,46 +39,83 @@ pub struct Records {
 
 /// Reads files into one pool. The first sets the columns and the meaning of the labels.
 pub fn read_records(paths: &[PathBuf], options: &ReadOptions) -> Result<Records> {
-    Records::read(paths, options, false)
+    let mut records = Records::read(paths, options, None)?;
+    records.note_unused_labels();
+    Ok(records)
 }
 
 impl Records {
     /// Streams the columns of numbers if it can.
     pub(crate) fn read_lean(paths: &[PathBuf], options: &ReadOptions) -> Result<Self> {
-        // A column that turns out to hold more than numbers means reading again, which a pipe
-        // forbids.
-        match Self::read(paths, options, paths.iter().all(|path| path.is_file())) {
-            Err(error) if error.is::<NeedsText>() => Self::read(paths, options, false),
+        // Streaming may mean reading again, which a pipe forbids.
+        if !paths.iter().all(|path| path.is_file()) {
+            return Self::read(paths, options, None);
+        }
+        Self::lean(options, |planner| Self::read(paths, options, planner))
+    }
+
+    /// Reads with a plan from the first rows, and again if the other rows prove it wrong. The
+    /// result is always that of reading with no plan.
+    pub(crate) fn lean(
+        options: &ReadOptions,
+        read: impl Fn(Option<Planner>) -> Result<Self>,
+    ) -> Result<Self> {
+        let stream_all_but = |as_text: &[String]| {
+            read(Some(&|head: &Sheet| {
+                let mut plan = recognise::streamable(head, options);
+                plan.scalars.retain(|(place, _)| !as_text.contains(&head.names[*place]));
+                plan
+            }))
+        };
+        let streamed = stream_all_but(&[]).and_then(|records| {
+            ensure!(
+                !records.numbers.pairs.as_ref().is_some_and(|it| it.has_large_values),
+                NeedsText
+            );
+            let as_text = records.streamed_in_need_of_offsets();
+            if as_text.is_empty() {
+                return Ok(records);
+            }
+            drop(records);
+            stream_all_but(&as_text)
+        });
+        match streamed {
+            Err(error) if error.is::<NeedsText>() => read(None),
             records => records,
         }
     }
 
-    /// If `lean`, columns of numbers are streamed, and the error may be [`NeedsText`].
-    fn read(paths: &[PathBuf], options: &ReadOptions, lean: bool) -> Result<Self> {
+    /// With a `planner`, columns of numbers are streamed, and the error may be [`NeedsText`].
+    fn read(paths: &[PathBuf], options: &ReadOptions, planner: Option<Planner>) -> Result<Self> {
         let (first, later) = paths.split_first().context("no file was given")?;
-        let plan = |head: &Sheet| recognise::streamable(head, options);
-        let mut records =
-            Self::from_sheet(read::read(first, options, lean.then_some(&plan))?, options)?;
-        let options = &records.for_later_files(options);
+        let mut records = Self::from_sheet(read::read(first, options, planner)?, options)?;
+        let for_later = &records.for_later_files(options);
         for path in later {
             let plan = |head: &Sheet| records.streamed_in(head, options);
-            let planner: Option<Planner> = lean.then_some(&plan);
-            let sheet = read::read(path, options, planner)?;
+            let sheet = read::read(path, for_later, planner.map(|_| &plan as Planner))?;
             records.append(sheet, options)?;
         }
         // The files may have one class each.
         if !later.is_empty() {
             records.leave_out_repeats(options);
         }
-        records.attach_vectors(options, 0)?;
+        records.finish(options)?;
         Ok(records)
     }
 
-    /// Later vectors are read as the first were, however few they are to tell by.
-    fn for_later_files(&self, options: &ReadOptions) -> ReadOptions {
-        let uint8 = if self.schema.packed_bits { Uint8::Bits } else { Uint8::Numbers };
-        let uint8 = self.vectors.as_ref().map(|_| uint8).or(options.uint8);
-        ReadOptions { uint8, ..options.clone() }
+    /// What can be settled only once every record is there.
+    pub(crate) fn finish(&mut self, options: &ReadOptions) -> Result<()> {
+        let names = || self.columns().iter().map(|column| column.name.as_str());
+        for chosen in options.kinds.keys() {
+            let is_known = names().any(|name| is_named(name, chosen));
+            ensure!(is_known, rarefind_core::unknown("column", chosen, names()));
+        }
+        self.attach_vectors(options, 0)?;
+        self.settle_bit_orders(options)?;
+        self.fit_offsets();
+        self.note_identifiers(options);
+        self.note_near_copies(options);
+        Ok(())
     }
 
     pub(crate) fn from_sheet(mut sheet: Sheet, options: &ReadOptions) -> Result<Self> {
@@ -98,27 +140,6 @@ impl Records {
             },
         };
         records.leave_out_repeats(options);
-        Ok(records)
-    }
-
-    /// Recognises columns that are already in memory, such as a data frame's, as those of a file
-    /// would be. Every row is kept, even an empty one.
-    pub fn from_columns(
-        names: &[String],
-        columns: Vec<Strings>,
-        options: &ReadOptions,
-    ) -> Result<Self> {
-        let source = Source { name: "the data frame".to_owned(), has_rows: true };
-        let mut sheet = Sheet::new(&source, names)?;
-        let rows = columns.first().map_or(0, Strings::len);
-        ensure!(rows > 0, "the data frame has no records");
-        ensure!(
-            columns.len() == names.len() && columns.iter().all(|cells| cells.len() == rows),
-            "the columns of the data frame do not each have a name and {rows} cells"
-        );
-        (sheet.columns, sheet.rows) = (columns, rows);
-        let mut records = Self::from_sheet(sheet, options)?;
-        records.attach_vectors(options, 0)?;
         Ok(records)
     }
 
@@ -160,49 +181,14 @@ impl Records {
     ///
     /// After an error, the records are as they were.
     pub fn append_files(&mut self, paths: &[PathBuf], options: &ReadOptions) -> Result<()> {
-        let (mut grown, options) = (self.clone(), &self.for_later_files(options));
+        let (mut grown, for_later) = (self.clone(), &self.for_later_files(options));
         for path in paths {
-            grown.append(read::read(path, options, None)?, options)?;
+            grown.append(read::read(path, for_later, None)?, options)?;
         }
         grown.attach_vectors(options, self.len())?;
+        grown.settle_bit_orders(options)?;
+        grown.fit_offsets();
         *self = grown;
-        Ok(())
-    }
-
-    /// Gives `options.vectors` to the records from `first` on.
-    fn attach_vectors(&mut self, options: &ReadOptions, first: usize) -> Result<()> {
-        let Some(path) = &options.vectors else {
-            let all_have_one =
-                self.vectors.as_ref().is_none_or(|vectors| vectors.rows() == self.len());
-            ensure!(
-                all_have_one,
-                "the earlier records have vectors; give the new ones theirs with --vectors"
-            );
-            return Ok(());
-        };
-        let (name, wanted) = (path.display(), self.len() - first);
-        ensure!(!self.schema.only_vectors, "{name}: the records are vectors already");
-        ensure!(
-            first == 0 || self.vectors.is_some(),
-            "{name}: the earlier records have no vectors"
-        );
-        let vectors::Vectors { matrix: vectors, packed, note } =
-            vectors::read(path, options.uint8)?;
-        self.schema.packed_bits = packed;
-        self.notes.extend(note.map(|note| format!("{name}: {note}")));
-        ensure!(
-            vectors.rows() == wanted,
-            "{name}: it has {} rows, but there are {wanted} records",
-            vectors.rows()
-        );
-        self.add_vectors(Arc::new(vectors)).with_context(|| name.to_string())
-    }
-
-    fn add_vectors(&mut self, more: Arc<Matrix>) -> Result<()> {
-        self.vectors = Some(match &self.vectors {
-            Some(earlier) => Arc::new(vectors::stack(earlier, &more)?),
-            None => more,
-        });
         Ok(())
     }
 

@@ -2,7 +2,8 @@
 
 use crate::Sheet;
 use crate::pairs::PairRows;
-use crate::streamed::{List, NeedsText};
+use crate::streamed::NeedsText;
+use crate::vectors::List;
 use anyhow::{Result, bail, ensure};
 
 /// The columns that were streamed.
@@ -30,7 +31,9 @@ impl Numbers {
         ensure!(sheet.streamed.width == self.columns.len(), NeedsText);
         self.values.append(&mut sheet.streamed.values);
         match (&mut self.list, sheet.streamed.list.take()) {
-            (Some(list), Some(later)) => list.values.extend(later.values),
+            (Some(list), Some(later)) if list.has_bytes() == later.has_bytes() => {
+                list.append(later)
+            }
             (None, None) => {}
             _ => bail!(NeedsText),
         }

@@ -1,11 +1,11 @@
 //! Finds the columns that merely repeat the label.
 
 use super::Records;
+use super::notes::is_chosen;
 use crate::cell::{category_key, is_blank};
 use crate::schema::Spelling;
-use crate::{LeftOut, ReadOptions, Role, names};
+use crate::{LeftOut, ReadOptions, Role};
 use rayon::prelude::*;
-use std::collections::HashSet;
 
 impl Records {
     /// Leaves out each column that has one value for positives and another for negatives, or that
@@ -15,13 +15,14 @@ impl Records {
         if !is_enough_evidence(labels.iter().flatten().copied(), self.columns().len()) {
             return;
         }
-        let chosen: HashSet<_> = options.kinds.keys().map(|name| names::words(name)).collect();
         let places = (0..self.columns().len()).into_par_iter().filter(|&place| {
             let column = &self.columns()[place];
             column.learnt
                 && !matches!(column.role, Some(Role::Title | Role::Abstract))
-                && !chosen.contains(&names::words(&column.name))
-                && self.repeats(place, &labels)
+                && !is_chosen(&column.name, options)
+                && self
+                    .comparable(place)
+                    .is_some_and(|value| gives_away(&labels, self.columns().len(), value))
         });
         for place in places.collect::<Vec<_>>() {
             let column = &mut self.schema.columns[place];
@@ -30,24 +31,34 @@ impl Records {
         }
     }
 
-    fn repeats(&self, place: usize, labels: &[Option<bool>]) -> bool {
+    /// What tells the cells of a column apart, by row, with none for a missing one. A column of
+    /// vectors has no such thing.
+    pub(super) fn comparable(&self, place: usize) -> Option<impl Fn(usize) -> Option<Value>> {
         let (cells, numbers) = (&self.cells[place], &self.numbers);
-        match &self.columns()[place].spelling {
-            Spelling::Scalar(scalar) => {
-                let slot = numbers.columns.binary_search(&place).ok();
-                gives_away(labels, self.columns().len(), |row| {
-                    let streamed =
-                        slot.map(|slot| numbers.values[row * numbers.columns.len() + slot]);
-                    let parse = || scalar.value(cells.get(row)).unwrap_or(f32::INFINITY);
-                    Some(streamed.unwrap_or_else(parse)).filter(|value| !value.is_nan())
-                })
+        let scalar = match &self.columns()[place].spelling {
+            Spelling::Scalar(scalar) => Some(scalar),
+            Spelling::Words => None,
+            Spelling::Pairs | Spelling::List(_) => return None,
+        };
+        let slot = numbers.columns.binary_search(&place).ok();
+        Some(move |row: usize| match (slot, scalar) {
+            (Some(slot), _) => {
+                let value = numbers.values[row * numbers.columns.len() + slot];
+                (!value.is_nan()).then_some(Value::Number(value.into()))
             }
-            Spelling::Words => gives_away(labels, self.columns().len(), |row| {
-                Some(cells.get(row)).filter(|cell| !is_blank(cell)).map(category_key)
-            }),
-            Spelling::Pairs | Spelling::List(_) => false,
-        }
+            (None, Some(scalar)) => scalar.notation.parse(cells.get(row)).map(Value::Number),
+            (None, None) => {
+                let cell = cells.get(row);
+                (!is_blank(cell)).then(|| Value::Words(category_key(cell)))
+            }
+        })
     }
+}
+
+#[derive(PartialEq)]
+pub(super) enum Value {
+    Number(f64),
+    Words(String),
 }
 
 /// Among a handful of labels, some column matches by chance. It takes two of each class, and twenty

@@ -20,7 +20,7 @@ fn recognises_each_kind() {
     assert_eq!(read.labels, [NO, YES, None, NO]);
     assert_eq!(
         format!("{:?}", numbers(&read)),
-        "[[1.5, 0.0], [NaN, 1.0], [12.25, 14.0], [3.0, 15.0]]"
+        "[[1.5, 20487.0], [NaN, 20488.0], [12.25, 20501.0], [3.0, 20502.0]]"
     );
     assert_eq!(*read.table.categories[0].levels, ["East", "West"]);
     assert_eq!(read.table.texts[0].cells.get(2), "NA");
@@ -117,8 +117,8 @@ fn does_not_guess_between_two_readings() {
     assert_refused("t.csv", dates, &["line 2", "01/02/2024", "--dates"]);
     assert_refused("t.csv", amounts, &["line 2", "1,234", "--decimal"]);
     let second = |content, json| numbers(&dataset_with("t.csv", content, json).unwrap())[1][0];
-    assert_eq!(second(dates, r#"{"dates": "day-first"}"#), 2.0);
-    assert_eq!(second(dates, r#"{"dates": "month-first"}"#), 60.0);
+    assert_eq!(second(dates, r#"{"dates": "day-first"}"#), 19_756.0);
+    assert_eq!(second(dates, r#"{"dates": "month-first"}"#), 19_784.0);
     assert_eq!(second(amounts, r#"{"decimal": "point"}"#), 2500.0);
     assert_eq!(second("n;x\n1.234;1,5\n2.500;2\n", "{}"), 2500.0);
     assert_eq!(second("n;x\n1,234;1,5\n2,500;2\n", "{}"), 2.5);
@@ -129,7 +129,7 @@ fn missing_numbers_are_fine_and_other_things_are_not() {
     let read = dataset("t.csv", "x,label\n1,1\nNaN,0\nn/a,0\n#DIV/0!,0\n,0\n");
     assert!(numbers(&read)[1..].iter().all(|row| row[0].is_nan()));
     assert!(read.notes[0].contains("line 3: NaN"));
-    for stray in ["inf", "1e39", "about 3"] {
+    for stray in ["inf", "1e999", "about 3"] {
         let content = lines("x,label\n", 600, |n| {
             if n == 500 { format!("{stray},0") } else { format!("{n}.5,1") }
         });

@@ -140,6 +140,24 @@ fn a_workbook_gets_dates_and_truth_values_where_nothing_is_lost() {
 }
 
 #[test]
+fn a_workbook_s_times_and_durations_stay_what_they_are() {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    let sheet = workbook.add_worksheet().write_row(0, 0, ["opens", "took", "seen"]).unwrap();
+    let typed = [(0.3125, "h:mm"), (1.5, "[h]:mm"), (45_322.5 + 0.25 / 86_400.0, "d/m/yy h:mm")];
+    for ((days, format), place) in typed.into_iter().zip(0..) {
+        let format = rust_xlsxwriter::Format::new().set_num_format(format);
+        sheet.write_with_format(1, place, days, &format).unwrap();
+    }
+    let (folder, read) = (Folder::new(), records("t.xlsx", workbook.save_to_buffer().unwrap()));
+    assert_eq!(cells(&read), [["07:30:00", "1 days 12:00:00", "2024-01-31 12:00:00.25"]]);
+    assert_eq!(cells(&round_trip(&read, "xlsx", &[])), cells(&read));
+    write_records(&folder.path("out.xlsx"), &read, &[]).unwrap();
+    let mut workbook: calamine::Xlsx<_> = calamine::open_workbook(folder.path("out.xlsx")).unwrap();
+    let sheet = workbook.worksheet_range("Sheet1").unwrap();
+    assert!((0..3).all(|place| matches!(sheet[(1, place)], Data::DateTime(_))));
+}
+
+#[test]
 fn matrices_can_be_exported() {
     let libsvm = records("t.libsvm", "1 1:0.5 3:2\n-1\n");
     let mut bytes = Vec::new();

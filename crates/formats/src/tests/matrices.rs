@@ -48,7 +48,12 @@ fn libsvm_takes_the_smaller_form_however_its_density_changes() {
 }
 
 /// A file as `numpy.save` writes it.
-fn npy(descr: &str, fortran: &str, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
+pub(super) fn npy(
+    descr: &str,
+    fortran: &str,
+    shape: &str,
+    data: impl IntoIterator<Item = u8>,
+) -> Vec<u8> {
     let header = format!("{{'descr': '{descr}', 'fortran_order': {fortran}, 'shape': {shape}, }}");
     let start = [b"\x93NUMPY\x01\x00v\x00", format!("{header:117}\n").as_bytes()].concat();
     start.into_iter().chain(data).collect()

@@ -4,9 +4,12 @@
 mod columns;
 mod duplicates;
 mod exports;
+mod fingerprints;
 mod literature;
 mod matrices;
+mod notes;
 mod parquet;
+mod precision;
 mod refusals;
 mod tables;
 

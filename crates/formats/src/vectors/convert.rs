@@ -1,6 +1,7 @@
 //! An array as a matrix: where it lies if that can be, and otherwise in the least memory.
 
 use super::Array;
+use super::bit_order::mirror;
 use crate::Uint8;
 use crate::read::Bytes;
 use anyhow::{Result, bail, ensure};
@@ -14,7 +15,7 @@ const LITTLE_ENDIAN: bool = cfg!(target_endian = "little");
 /// The rows of an array.
 pub(crate) struct Vectors {
     pub matrix: Matrix,
-    /// Whether each byte was taken for eight columns.
+    /// Whether each byte was taken for eight columns, in an order that nobody stated.
     pub packed: bool,
     /// What was made of a `uint8` array, if the user did not say.
     pub note: Option<&'static str>,
@@ -25,10 +26,16 @@ impl Vectors {
     pub fn new(array: &Array, file: Option<&Bytes>, uint8: Option<Uint8>) -> Result<Self> {
         let source = Source { array, file };
         let guessed = uint8.is_none() && array.is_uint8();
-        let packed = uint8 == Some(Uint8::Bits) || guessed && looks_packed(array.data);
+        let packed = uint8.is_some_and(Uint8::is_bits) || guessed && looks_packed(array.data);
         let (columns, storage) = if packed {
             ensure!(array.is_uint8(), "packed bits are expected, but the array is not uint8");
-            (8 * array.columns, Storage::Bits(source.packed()))
+            let mut words = source.packed();
+            if uint8 == Some(Uint8::BitsBig) {
+                let mut owned = words.into_vec();
+                mirror(&mut owned);
+                words = owned.into();
+            }
+            (8 * array.columns, Storage::Bits(words))
         } else if let Some(words) = source.zeros_and_ones() {
             (array.columns, Storage::Bits(words.into()))
         } else {
@@ -42,6 +49,7 @@ impl Vectors {
             _ => Some("each byte is read as a number; for packed bits, add `--uint8 bits`"),
         };
         let matrix = Matrix::new(array.rows, columns, storage)?;
+        let packed = packed && matches!(uint8, None | Some(Uint8::Bits));
         Ok(Self { matrix, packed, note: note.filter(|_| guessed) })
     }
 }
@@ -50,24 +58,13 @@ impl Vectors {
 /// Counts, pixels and quantised embeddings have no such peaks.
 fn looks_packed(bytes: &[u8]) -> bool {
     let mut counts = [0_usize; 256];
-    bytes.iter().take(1 << 20).for_each(|&byte| counts[usize::from(byte)] += 1);
+    let sample = bytes.chunks(1 << 12).step_by(bytes.len().div_ceil(1 << 20)).flatten();
+    sample.for_each(|&byte| counts[usize::from(byte)] += 1);
     [16, 32, 64, 128].iter().all(|&power| counts[power] > 4 * counts[power - 1])
 }
 
-/// A matrix of rows of `columns` values, packed if they are all 0 or 1.
-pub(crate) fn dense_or_bits(values: Vec<f32>, columns: usize) -> Result<Matrix> {
-    let (rows, width) = (values.len() / columns, columns.div_ceil(64));
-    let mut words = vec![0; rows * width];
-    let mut pairs = values.chunks(columns).zip(words.chunks_mut(width));
-    let storage = match pairs.try_for_each(|(values, words)| pack(values, words)) {
-        Some(()) => Storage::Bits(words.into()),
-        None => Storage::Dense(values.into()),
-    };
-    Matrix::new(rows, columns, storage)
-}
-
 /// None if a value is neither 0 nor 1.
-fn pack<T: Copy + Into<f64>>(values: &[T], words: &mut [u64]) -> Option<()> {
+pub(super) fn pack<T: Copy + Into<f64>>(values: &[T], words: &mut [u64]) -> Option<()> {
     values.chunks(64).zip(words).try_for_each(|(values, word)| {
         let ones = values.iter().rev().map(|&value| u64::from(value.into() == 1.0));
         *word = ones.fold(0, |word, one| word << 1 | one);

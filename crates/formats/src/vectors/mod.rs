@@ -1,14 +1,20 @@
 //! Embeddings and fingerprints, in NumPy's `.npy` format.
 
 mod array;
+mod bit_order;
 mod convert;
+mod list;
+mod stack;
 
 pub(crate) use array::Array;
-pub(crate) use convert::{Vectors, dense_or_bits};
+pub(crate) use bit_order::Meeting;
+pub(crate) use convert::Vectors;
+pub(crate) use list::List;
+pub(crate) use stack::Earlier;
 
 use crate::Uint8;
 use crate::read::Input;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rarefind_core::{Matrix, Storage};
 use std::io::Write;
 use std::path::Path;
@@ -51,24 +57,4 @@ pub fn encode_vectors(vectors: &Matrix, out: &mut impl Write) -> Result<()> {
         out.write_all(&bytes)?;
     }
     Ok(())
-}
-
-/// The rows of one matrix, and then those of another.
-pub(crate) fn stack(top: &Matrix, bottom: &Matrix) -> Result<Matrix> {
-    let (rows, columns) = (top.rows() + bottom.rows(), top.columns());
-    ensure!(
-        bottom.columns() == columns,
-        "the vectors have {} columns, but those before them have {columns}",
-        bottom.columns()
-    );
-    let storage = if let (Storage::Bits(a), Storage::Bits(b)) = (top.storage(), bottom.storage()) {
-        Storage::Bits([&a[..], &b[..]].concat().into())
-    } else {
-        let mut values = Vec::with_capacity(rows * columns);
-        for part in [top, bottom] {
-            (0..part.rows() as u32).for_each(|row| values.extend(part.row(row).to_dense(columns)));
-        }
-        Storage::Dense(values.into())
-    };
-    Matrix::new(rows, columns, storage)
 }

@@ -10,6 +10,7 @@ pub use unfinished::{Unfinished, can_sync_beside, sync};
 
 use crate::cell::{has_leading_zero, is_missing, parse_label};
 use crate::schema::Spelling;
+use crate::stored_type::StoredType;
 use crate::{ColumnKind, Records, Role, names};
 use anyhow::{Context, Result, bail, ensure};
 use rarefind_core::{Matrix, Strings};
@@ -110,6 +111,7 @@ struct Written<'a> {
     kind: ColumnKind,
     /// Whether this is the decision, as 1, 0 or nothing.
     is_label: bool,
+    stored_type: Option<&'a StoredType>,
     cells: Cells<'a>,
 }
 
@@ -205,7 +207,15 @@ impl<'a> Export<'a> {
                 taken.push(names::words(&name));
             }
             let (kind, cells) = (column.kind, Cells::Own(cells, rows, &column.spelling));
-            columns.push(Written { name, role: column.role, kind, is_label: false, cells });
+            let stored_type = column.stored_type.as_ref();
+            columns.push(Written {
+                name,
+                role: column.role,
+                kind,
+                is_label: false,
+                stored_type,
+                cells,
+            });
         }
         if let Some(vectors) = records.vectors().filter(|_| records.schema.only_vectors) {
             let cells = Cells::Vectors(vectors, rows);
@@ -214,6 +224,7 @@ impl<'a> Export<'a> {
                 role: None,
                 kind: ColumnKind::Text,
                 is_label: false,
+                stored_type: None,
                 cells,
             });
         }
@@ -224,7 +235,14 @@ impl<'a> Export<'a> {
             let numeric = !is_remark && cells.iter().all(is_number);
             let kind = if numeric { ColumnKind::Number } else { ColumnKind::Text };
             let (is_label, cells) = (name == "label", Cells::Extra(cells));
-            columns.push(Written { name: name.clone(), role: None, kind, is_label, cells });
+            columns.push(Written {
+                name: name.clone(),
+                role: None,
+                kind,
+                is_label,
+                stored_type: None,
+                cells,
+            });
         }
         Ok(Self { rows: rows.len(), columns })
     }

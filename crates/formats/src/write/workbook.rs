@@ -2,8 +2,10 @@
 
 use super::{Export, Written};
 use crate::ColumnKind;
+use crate::cell::{
+    DAY, parse_duration, parse_moment, parse_time, spell_duration, spell_moment, spell_time,
+};
 use anyhow::{Result, ensure};
-use jiff::civil::{DateTime, Time, date};
 use rust_xlsxwriter::{Format, Workbook};
 use std::io::{Seek, Write};
 
@@ -41,16 +43,14 @@ pub(super) fn write(export: &Export, out: impl Write + Seek + Send) -> Result<()
             place += 1;
         }
     }
-    let [day, moment] =
-        ["yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"].map(|it| Format::new().set_num_format(it));
+    let formats = TIME_FORMATS.map(|it| Format::new().set_num_format(it));
     for (at, row) in (0..export.rows).zip(1..) {
         for (column, &start) in export.columns.iter().zip(&starts) {
             let cell = column.cell(at);
             if let Some(number) = column.number(&cell) {
                 sheet.write_number(row, start, number)?;
-            } else if let Some(days) = days(column, &cell) {
-                let format = if days.fract() == 0.0 { &day } else { &moment };
-                sheet.write_number_with_format(row, start, days, format)?;
+            } else if let Some((days, format)) = days(column, &cell) {
+                sheet.write_number_with_format(row, start, days, &formats[format as usize])?;
             } else if let (ColumnKind::Category | ColumnKind::Label, Ok(truth)) =
                 (column.kind, cell.parse())
             {
@@ -65,16 +65,38 @@ pub(super) fn write(export: &Export, out: impl Write + Seek + Send) -> Result<()
     Ok(workbook.save_to_writer(out)?)
 }
 
-/// A date as Excel counts it, if that is read back letter for letter, as a workbook's own are.
-fn days(column: &Written, cell: &str) -> Option<f64> {
+#[derive(Clone, Copy)]
+enum TimeFormat {
+    Day,
+    Moment,
+    Time,
+    Duration,
+}
+
+const TIME_FORMATS: [&str; 4] = ["yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss", "hh:mm:ss", "[h]:mm:ss"];
+
+/// A date or time as Excel counts it, if that is read back letter for letter, as a workbook's own
+/// are. Excel has no time zones, so a time with one stays text.
+fn days(column: &Written, cell: &str) -> Option<(f64, TimeFormat)> {
+    /// From Excel's day 0 to 1970.
+    const EPOCH: i128 = 25_569 * DAY;
     if column.kind != ColumnKind::Date {
         return None;
     }
-    let moment: DateTime = cell.parse().ok()?;
-    let spelling = if moment.time() == Time::midnight() { "%F" } else { "%F %T" };
-    // Excel takes 1900 for a leap year, and has no date before it.
-    let fits = moment.date() >= date(1900, 3, 1) && moment.strftime(spelling).to_string() == cell;
-    fits.then(|| moment.duration_since(date(1899, 12, 30).into()).as_secs_f64() / 86_400.0)
+    let (nanoseconds, spelling, format) = if let Some(time) = parse_time(cell) {
+        (time, spell_time(time), TimeFormat::Time)
+    } else if let Some(duration) = parse_duration(cell) {
+        (duration, spell_duration(duration), TimeFormat::Duration)
+    } else {
+        // Excel takes 1900 for a leap year, and has no date before it.
+        let moment = parse_moment(cell, false).filter(|moment| moment + EPOCH >= 61 * DAY)?;
+        let format = if moment % DAY == 0 { TimeFormat::Day } else { TimeFormat::Moment };
+        (moment + EPOCH, spell_moment(moment, None)?, format)
+    };
+    let fits = spelling == cell
+        && nanoseconds % 1_000_000 == 0
+        && (0..2_958_466 * DAY).contains(&nanoseconds);
+    fits.then(|| ((nanoseconds / 1_000_000) as f64 / 86_400_000.0, format))
 }
 
 /// In letters, from the first cells. Excel shows `####` for a date or a number that does not fit.

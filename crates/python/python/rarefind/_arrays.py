@@ -12,6 +12,10 @@ Array: TypeAlias = NDArray[Any]
 Parts: TypeAlias = tuple[str, int, int, list[bytearray]]
 """A matrix in plain values: its layout, rows, columns and buffers."""
 
+PACKED = ("bits", "bits-little", "bits-big")
+"""The values of `uint8` that make each byte eight columns."""
+
+_MIRRORED = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8)), bitorder="little")
 _FEWEST_PACKED = 512
 """Hashed fingerprints are at least this long. Fewer yes-or-no columns are a table."""
 _TYPES: dict[str, list[type[Any]]] = {
@@ -25,10 +29,13 @@ def is_sparse(data: object) -> bool:
     return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data)
 
 
-def matrix(data: Any, uint8: str | None = None) -> Matrix:
-    """It shares the values of a `float32` array in C order, and of a `float32` CSR matrix."""
+def matrix(data: Any, uint8: str | None = None, *, is_table: bool = False) -> Matrix:
+    """It shares the values of a `float32` array in C order, and of a `float32` CSR matrix.
+
+    A table's columns each have a unit of their own, and may be shifted to keep their precision.
+    """
     if isinstance(data, np.ma.MaskedArray):
-        data = np.ma.filled(data.astype(np.float32), np.nan)
+        data = np.ma.filled(data.astype(np.float64), np.nan)
     if not is_sparse(data):
         data = np.asarray(data)
     if data.ndim != 2:
@@ -38,14 +45,20 @@ def matrix(data: Any, uint8: str | None = None) -> Matrix:
     if data.dtype.kind not in "biufO":
         raise Error(f"the array holds {data.dtype}, not numbers; for a table, give a data frame")
     if uint8 not in (None, "numbers"):
-        if uint8 != "bits" or data.dtype != np.uint8 or is_sparse(data):
-            raise Error("`uint8` is `numbers`, or `bits` for an array from `numpy.packbits`")
-        return packed(data, 8 * data.shape[1])
+        if uint8 not in PACKED or data.dtype != np.uint8 or is_sparse(data):
+            raise Error(
+                "`uint8` is `numbers`, or for an array from `numpy.packbits` `bits`, "
+                "`bits-little` or `bits-big`"
+            )
+        return packed(_MIRRORED[data] if uint8 == "bits-big" else data, 8 * data.shape[1])
+    needs_care = is_table and not np.can_cast(data.dtype, np.float32)
     if is_sparse(data):
-        return _sparse(data.tocsr())
+        return _sparse(data.tocsr(), needs_care)
     is_whole = data.dtype.kind in "biu"
     if is_whole and data.shape[1] >= _FEWEST_PACKED and data.min() >= 0 and data.max() <= 1:
         return packed(np.packbits(data, axis=1, bitorder="little"), data.shape[1])
+    if needs_care:
+        return Matrix.dense_columns(data.shape, _floats(data, np.float64))
     return Matrix.dense(data.shape, _floats(data))
 
 
@@ -57,21 +70,24 @@ def packed(rows: Array, bits: int) -> Matrix:
     return Matrix.bits((len(rows), bits), words)
 
 
-def _floats(values: Array) -> Array:
+def _floats(values: Array, kind: type[Any] = np.float32) -> Array:
     try:
         with np.errstate(over="ignore"):
-            return np.require(values, np.float32, ["C", "A"])
+            return np.require(values, kind, ["C", "A"])
     except (TypeError, ValueError) as error:
         raise Error(f"the array holds more than numbers; give a data frame: {error}") from None
 
 
-def _sparse(data: Any) -> Matrix:
+def _sparse(data: Any, needs_care: bool) -> Matrix:
     if not data.has_canonical_format:
         data = data.copy()
         data.sum_duplicates()
     columns = data.indices.view(np.uint32) if data.indices.dtype == np.int32 else data.indices
     columns = np.require(columns, np.uint32, ["C", "A"])
-    return Matrix.sparse(data.shape, data.indptr.astype(np.uintp), columns, _floats(data.data))
+    starts = data.indptr.astype(np.uintp)
+    if needs_care:
+        return Matrix.sparse_columns(data.shape, starts, columns, _floats(data.data, np.float64))
+    return Matrix.sparse(data.shape, starts, columns, _floats(data.data))
 
 
 def _buffers(parts: Parts) -> list[Array]:

@@ -41,24 +41,59 @@ class Columns:
     """The columns whose type says that their numbers stand for categories."""
     vectors: list[Matrix] = field(default_factory=list)
     """The columns with an embedding or a fingerprint in each cell."""
+    packed: list[Array] = field(default_factory=list)
+    """Those whose cells are bytes, with eight bits in an order that they do not say."""
 
     def add(self, name: str, cells: Any) -> None:
         """Adds a column whose type does not say what it holds."""
-        first: Any = next((cell for cell in cells if cell is not None), None)
-        is_list = isinstance(first, list | tuple | np.ndarray) and len(first) > 1
-        if isinstance(first, bytes) or (is_list and isinstance(first[0], Number | np.bool_)):
-            self.vectors.append(_vectors(name, cells))
+        first: Any = next((cell for cell in cells if not _is_missing(cell)), None)
+        if isinstance(first, bytes):
+            rows = _filled(name, cells, bytes(len(first)))
+            self.packed.append(np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), -1))
+        elif _is_vector(first):
+            self.vectors.append(_vectors(_filled(name, cells, [False] * len(first))))
         else:
             self.cells.append((name, strings(cells)))
 
+    def add_numbers(self, name: str, values: Array, series: Any) -> None:
+        """Whole numbers that `float64` would round, such as long identifiers, keep every digit."""
+        is_float = "float" in str(series.dtype).lower()
+        if not is_float and np.nanmax(np.abs(values), initial=0) >= 2**53:
+            self.cells.append((name, strings(series.to_list())))
+        else:
+            self.cells.append((name, np.require(values, np.float64, ["C", "A"])))
 
-def _vectors(name: str, cells: Any) -> Matrix:
-    if len({len(cell) if hasattr(cell, "__len__") else None for cell in cells}) > 1:
+
+def _is_missing(cell: Any) -> bool:
+    return cell is None or cell is pd.NA or (isinstance(cell, float) and cell != cell)
+
+
+def _is_vector(cell: Any) -> bool:
+    if not isinstance(cell, list | tuple | np.ndarray) or len(cell) < 2:
+        return False
+    return isinstance(next((one for one in cell if one is not None), 0), Number | np.bool_)
+
+
+def _filled(name: str, cells: Any, zeros: Any) -> list[Any]:
+    """A record with no vector gets zeros, as in a file."""
+    rows = [zeros if _is_missing(cell) else cell for cell in cells]
+    if any(not hasattr(row, "__len__") or len(row) != len(zeros) for row in rows):
         raise Error(f"the column `{name}` must have a vector of the same length in every row")
-    if isinstance(cells[0], bytes):
-        rows = np.frombuffer(b"".join(cells), np.uint8).reshape(len(cells), -1)
-        return _arrays.packed(rows, 8 * rows.shape[1])
-    return _arrays.matrix(np.array(list(cells)))
+    return rows
+
+
+def _vectors(rows: Any) -> Matrix:
+    """A missing bit is 0, and a missing number is the mean of its column, as in a file."""
+    values = np.asarray(rows)
+    if values.dtype == object:
+        values = np.where(pd.isna(values), np.nan, values).astype(np.float64)
+    if values.dtype.kind == "f" and (missing := np.isnan(values)).any():
+        values = np.where(missing, 0, values)
+        if np.isin(values, (0, 1)).all():
+            return _arrays.matrix(values.astype(np.uint8))
+        means = values.sum(axis=0, dtype=np.float64) / np.maximum((~missing).sum(axis=0), 1)
+        values = np.where(missing, means, values)
+    return _arrays.matrix(values)
 
 
 def columns(frame: Any) -> Columns:
@@ -66,9 +101,9 @@ def columns(frame: Any) -> Columns:
     if is_polars(frame):
         for series in frame.get_columns():
             if series.dtype.is_numeric() or series.dtype.to_python() is bool:
-                found.cells.append((series.name, _numbers(series.cast(float).to_numpy())))
+                found.add_numbers(series.name, series.cast(float).to_numpy(), series)
             elif series.dtype == sys.modules["polars"].Array and not series.has_nulls():
-                found.vectors.append(_arrays.matrix(series.to_numpy()))
+                found.vectors.append(_vectors(series.to_numpy()))
             else:
                 found.add(series.name, series.to_list())
         return found
@@ -80,11 +115,7 @@ def columns(frame: Any) -> Columns:
         ):
             found.coded.append(name)
         if series.dtype.kind in "biuf":
-            found.cells.append((name, _numbers(series.to_numpy(np.float64, na_value=np.nan))))
+            found.add_numbers(name, series.to_numpy(np.float64, na_value=np.nan), series)
         else:
             found.add(name, series.tolist())
     return found
-
-
-def _numbers(values: Array) -> Array:
-    return np.require(values, np.float64, ["C", "A"])

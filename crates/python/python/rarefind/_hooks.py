@@ -88,7 +88,7 @@ class Function(Hook):
         random = np.random.default_rng(seed)
         step = Step(rows, decision, probability, labelled[own], labels, asked, budget, random)
         with self.watched():
-            scores = np.asarray(self.target(step), np.float32)
+            scores = np.asarray(self.target(step), np.float64)
             if scores.shape != rows.shape:
                 raise Error(f"the scorer gave scores of shape {scores.shape} for {len(rows)} rows")
         return np.ascontiguousarray(scores)

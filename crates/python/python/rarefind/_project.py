@@ -173,10 +173,14 @@ class Project:
     def predict(
         self, data: Any, *, vectors: Any = None, read: Mapping[str, Any] | None = None
     ) -> pd.DataFrame:
-        """The `score`, a probability, and the `rank` of new records. It adds none of them."""
+        """The `score`, a probability, and the `rank` of new records. It adds none of them.
+
+        The result has the index of a pandas frame or series.
+        """
         with _spool.files(data, vectors, read, self._holds_vectors()) as (files, reading):
             found = json.loads(self._native.predict(files, reading))
-        return pd.DataFrame(found, columns=["score", "rank"])
+        index = data.index if isinstance(data, pd.DataFrame | pd.Series) else None
+        return pd.DataFrame(found, index, columns=["score", "rank"])
 
     def __repr__(self) -> str:
         return f"Project({str(self.path)!r}, reviewer={self.reviewer!r})"

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -20,20 +21,31 @@ def files(
     """The files, and how to read them. `as_vectors` says whether an array is a table, if known."""
     options = _tables.read_options(data, read)
     paths = _tables.files(data)
-    if vectors is None and not paths and options.get("uint8") == "bits":
-        found = _frames.Columns(vectors=[_arrays.matrix(data, options.pop("uint8"))])
+    is_packed = options.get("uint8") in _arrays.PACKED
+    if vectors is None and not paths and is_packed and not _frames.is_frame(data):
+        vectors, found = data, _frames.Columns()
     else:
         found = _frames.Columns() if paths else _columns(data, options, as_vectors)
     if vectors is not None:
-        found.vectors.append(_arrays.matrix(vectors, options.pop("uint8", None)))
-    if len(found.vectors) > 1:
+        array = vectors if _arrays.is_sparse(vectors) else np.asarray(vectors)
+        if is_packed and array.dtype == np.uint8:
+            found.packed.append(array)
+        else:
+            found.vectors.append(_arrays.matrix(vectors))
+    if len(found.vectors + found.packed) > 1:
         raise Error("a project takes only one vector for each record")
     with tempfile.TemporaryDirectory(prefix="rarefind-", ignore_cleanup_errors=True) as folder:
         if found.cells:
             paths = [Path(folder, "data.parquet")]
             _native.spool_columns(paths[0], found.cells)
-        for matrix in found.vectors:
-            _native.spool_vectors(path := Path(folder, "vectors.npy"), matrix)
+        path = Path(folder, "vectors.npy")
+        if found.vectors:
+            _native.spool_vectors(path, found.vectors[0])
+        elif found.packed:
+            # They stay packed, so that the project can find the order of their bits.
+            np.save(path, found.packed[0])
+            options.setdefault("uint8", "bits")
+        if path.exists():
             options |= {"vectors": path} if paths else {}
             paths = paths or [path]
         yield paths or [], encode(options)
@@ -51,12 +63,23 @@ def _columns(data: Any, options: dict[str, Any], as_vectors: bool | None) -> _fr
     if (cells := _tables.texts(data)) is not None:
         options["kinds"] = {"text": "text"}
         return _frames.Columns([("text", cells)])
-    matrix = _arrays.matrix(data)
+    matrix = _arrays.matrix(data, is_table=True)
     if _arrays.is_sparse(data):
-        return _frames.Columns([("features", _native.spell_pairs(matrix))])
+        return _frames.Columns([("features", _pairs(data))])
     if as_vectors is None:
         as_vectors = bool(Table.of_matrix(matrix, False).columns()[4])
     if as_vectors:
-        return _frames.Columns(vectors=[matrix])
+        return _frames.Columns(vectors=[_arrays.matrix(data)])
     columns = np.array(np.ma.filled(np.ma.asarray(data, np.float64), np.nan).T, order="C")
     return _frames.Columns([(f"x{place + 1}", column) for place, column in enumerate(columns)])
+
+
+def _pairs(data: Any) -> list[str]:
+    """Each row as the `index:value` pairs of a LIBSVM line."""
+    rows = data.tocsr(copy=True)
+    rows.sum_duplicates()
+    values = rows.data if rows.dtype.kind == "f" else rows.data.astype(np.int64)
+    indices = (rows.indices.astype(np.int64) + 1).tolist()
+    spelt = (value.removesuffix(".0") for value in values.astype(str).tolist())
+    pairs = [f"{index}:{value}" for index, value in zip(indices, spelt, strict=True)]
+    return [" ".join(pairs[start:end]) for start, end in pairwise(rows.indptr.tolist())]

@@ -67,9 +67,12 @@ def table(
     elif (cells := texts(data)) is not None:
         built = Table(len(cells), texts=[("text", "abstract", cells)])
     else:
-        built = Table.of_matrix(_arrays.matrix(data, uint8 if vectors is None else None), scaled)
+        matrix = _arrays.matrix(data, uint8 if vectors is None else None, is_table=True)
+        built = Table.of_matrix(matrix, scaled)
     report(built.notes)
-    return built if vectors is None else built.with_vectors(_arrays.matrix(vectors, uint8))
+    if vectors is not None:
+        built = built.with_vectors(_arrays.matrix(vectors, uint8))
+    return built
 
 
 def _of_frame(frame: Any, options: dict[str, Any], labels: Array | None) -> Table:
@@ -83,7 +86,8 @@ def _of_frame(frame: Any, options: dict[str, Any], labels: Array | None) -> Tabl
     built = Table(len(frame))
     if found.cells:
         built = Table.of_frame(found.cells, found.coded, encode(options))
-    for vectors in found.vectors:
+    packed = [_arrays.matrix(rows, options.get("uint8", "bits")) for rows in found.packed]
+    for vectors in found.vectors + packed:
         built = built.with_vectors(vectors)
     return built
 

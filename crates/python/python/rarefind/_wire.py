@@ -4,12 +4,16 @@ import json
 import logging
 import operator
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, SupportsIndex, TypeAlias
 
 from ._native import Error
 
 Path: TypeAlias = str | os.PathLike[str]
+
+_STEERS_TERMINAL = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+"""A note quotes headings and cells, which may hold controls or changes of direction."""
 
 
 def encode(options: object) -> str:
@@ -37,4 +41,4 @@ def count(name: str, value: SupportsIndex, least: int = 0) -> int:
 def report(notes: Iterable[str]) -> None:
     """Says what the command line would on standard error."""
     for note in notes:
-        logging.getLogger("rarefind").warning("note: %s", note)
+        logging.getLogger("rarefind").warning("note: %s", _STEERS_TERMINAL.sub(" ", note))

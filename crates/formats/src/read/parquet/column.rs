@@ -1,16 +1,18 @@
 //! One column of a row group, as text or straight as numbers.
 
-use super::spell;
+use super::spell::Leaf;
 use crate::cell::{Scalar, spell_number};
 use crate::limits;
+use crate::precision::narrow;
 use crate::read::Bytes;
-use crate::streamed::{List, NeedsText, convert};
+use crate::stored_type::StoredType;
+use crate::streamed::{NeedsText, convert};
+use crate::vectors::List;
 use anyhow::{Context, Result, ensure};
 use parquet::basic::{ConvertedType, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::DataType;
+use parquet::data_type::{AsBytes, DataType};
 use parquet::file::reader::RowGroupReader;
-use parquet::schema::types::ColumnDescriptor;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 const BATCH: usize = 1024;
@@ -50,7 +52,7 @@ pub(super) struct Chunk<'a> {
 }
 
 struct Column<'a> {
-    leaf: &'a ColumnDescriptor,
+    leaf: &'a Leaf,
     rows: usize,
     budget: &'a Budget<'a>,
 }
@@ -60,20 +62,21 @@ impl<'a> Chunk<'a> {
     pub fn new(
         group: &'a dyn RowGroupReader,
         place: usize,
+        leaf: &'a Leaf,
         rows: usize,
         budget: &'a Budget,
     ) -> Result<Self> {
-        let column = Column { leaf: group.metadata().column(place).column_descr(), rows, budget };
+        let column = Column { leaf, rows, budget };
         Ok(Self { reader: group.get_column_reader(place)?, column })
     }
 
     /// Visits each cell as text.
     pub fn for_each_cell(self, mut visit: impl FnMut(&str) -> Result<()>) -> Result<()> {
         let (column, leaf, visit) = (&self.column, self.column.leaf, &mut visit);
-        let is = |converted| leaf.converted_type() == converted;
+        let is = |converted| leaf.descriptor.converted_type() == converted;
         match self.reader {
             ColumnReader::BoolColumnReader(reader) => column.cells(reader, visit, |&value, out| {
-                let words = if leaf.max_rep_level() > 0 { ["0", "1"] } else { ["false", "true"] };
+                let words = if leaf.is_list() { ["0", "1"] } else { ["false", "true"] };
                 *out += words[usize::from(value)];
             }),
             ColumnReader::FloatColumnReader(reader) => {
@@ -89,7 +92,7 @@ impl<'a> Chunk<'a> {
                     } else {
                         value.into()
                     };
-                    spell::integer(value, leaf, out);
+                    leaf.integer(value, out);
                 })
             }
             ColumnReader::Int64ColumnReader(reader) => {
@@ -99,45 +102,40 @@ impl<'a> Chunk<'a> {
                     } else {
                         value.into()
                     };
-                    spell::integer(value, leaf, out);
+                    leaf.integer(value, out);
                 })
             }
             ColumnReader::Int96ColumnReader(reader) => column.cells(reader, visit, |value, out| {
-                spell::time(i128::from(value.to_micros()) * 1000, out);
+                leaf.integer(value.to_micros().into(), out);
             }),
             ColumnReader::ByteArrayColumnReader(reader) => {
-                column.cells(reader, visit, |value, out| spell::binary(value.data(), leaf, out))
+                column.cells(reader, visit, |value, out| leaf.binary(value.data(), out))
             }
             ColumnReader::FixedLenByteArrayColumnReader(reader) => {
-                column.cells(reader, visit, |value, out| spell::binary(value.data(), leaf, out))
+                column.cells(reader, visit, |value, out| leaf.binary(value.data(), out))
             }
         }
     }
 
     /// The values that its text would give, and the first row that says NaN.
     pub fn scalars(self, scalar: &Scalar) -> Result<(Vec<f32>, Option<usize>)> {
-        use ConvertedType::{INT_8, INT_16, INT_32, INT_64, NONE, UINT_8, UINT_16};
         let (column, leaf) = (&self.column, self.column.leaf);
-        let is_bare = match leaf.converted_type() {
-            INT_8 | INT_16 | INT_32 | INT_64 | UINT_8 | UINT_16 => true,
-            converted => converted == NONE && leaf.logical_type_ref().is_none(),
-        };
-        let is_direct = is_bare && leaf.max_rep_level() == 0 && scalar.is_plain();
+        let is_bare = matches!(leaf.stored, Some(StoredType::Integer | StoredType::Double));
+        let is_direct = is_bare && !leaf.is_list() && scalar.is_plain();
         let (mut values, mut first_nan) = (Vec::with_capacity(column.rows), None);
-        let (out, offset) = (&mut values, scalar.offset);
+        let out = &mut values;
         match self.reader {
             ColumnReader::DoubleColumnReader(reader) if is_direct => {
-                column.numbers(reader, |&value| value - offset, out)
+                column.numbers(reader, |&value| narrow(value), out)
             }
-            // Past an offset, a float and its shortest spelling differ.
-            ColumnReader::FloatColumnReader(reader) if is_direct && offset == 0.0 => {
-                column.numbers(reader, |&value| value.into(), out)
+            ColumnReader::FloatColumnReader(reader) if is_direct => {
+                column.numbers(reader, |&value| narrow(value.into()), out)
             }
             ColumnReader::Int32ColumnReader(reader) if is_direct => {
-                column.numbers(reader, |&value| f64::from(value) - offset, out)
+                column.numbers(reader, |&value| value as f32, out)
             }
             ColumnReader::Int64ColumnReader(reader) if is_direct => {
-                column.numbers(reader, |&value| value as f64 - offset, out)
+                column.numbers(reader, |&value| value as f64 as f32, out)
             }
             _ => self.for_each_cell(|cell| {
                 values.push(convert(scalar, cell, values.len(), &mut first_nan)?);
@@ -149,27 +147,65 @@ impl<'a> Chunk<'a> {
 
     /// Adds each cell's vector.
     pub fn add_to(self, list: &mut List) -> Result<()> {
+        let leaf = self.column.leaf;
+        let is_bytes = leaf.stored == Some(StoredType::Bytes) && !leaf.is_list();
         match self.reader {
             ColumnReader::FloatColumnReader(reader) => self.column.vectors(reader, list, |&it| it),
             ColumnReader::DoubleColumnReader(reader) => {
                 self.column.vectors(reader, list, |&value| value as f32)
             }
+            ColumnReader::ByteArrayColumnReader(reader) if is_bytes => {
+                self.column.fingerprints(reader, list)
+            }
+            ColumnReader::FixedLenByteArrayColumnReader(reader) if is_bytes => {
+                self.column.fingerprints(reader, list)
+            }
             _ => self.for_each_cell(|cell| list.push(cell)),
+        }
+    }
+
+    /// Whether every value is UTF-8 with no control character but those that lay out a text.
+    pub fn holds_only_text(self) -> Result<bool> {
+        #[derive(Debug, thiserror::Error)]
+        #[error("the bytes are no text")]
+        struct NoText;
+
+        fn check(values: &[impl AsBytes], _: &[i16]) -> Result<usize> {
+            let is_odd =
+                |letter: char| letter.is_control() && !matches!(letter, '\t' | '\n' | '\r');
+            let length =
+                |bytes| str::from_utf8(bytes).ok().filter(|it| !it.contains(is_odd)).map(str::len);
+            Ok(values
+                .iter()
+                .map(|value| length(value.as_bytes()))
+                .sum::<Option<_>>()
+                .ok_or(NoText)?)
+        }
+        let checked = match self.reader {
+            ColumnReader::ByteArrayColumnReader(reader) => self.column.records(reader, check),
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => {
+                self.column.records(reader, check)
+            }
+            _ => return Ok(false),
+        };
+        match checked {
+            Err(error) if error.is::<NoText>() => Ok(false),
+            checked => checked.map(|()| true),
         }
     }
 }
 
 impl Column<'_> {
     /// Visits the values of each record: none for a null, and any number for a list. `visit`
-    /// returns the bytes that it made of them.
+    /// is also given their levels of definition, and returns the bytes that it made of them.
     #[inline]
     fn records<T: DataType>(
         &self,
         mut reader: ColumnReaderImpl<T>,
-        mut visit: impl FnMut(&[T::T]) -> Result<usize>,
+        mut visit: impl FnMut(&[T::T], &[i16]) -> Result<usize>,
     ) -> Result<()> {
         let (mut defined, mut repeated, mut values) = (Vec::new(), Vec::new(), Vec::new());
-        let (deepest, mut left) = (self.leaf.max_def_level(), self.rows);
+        let (deepest, mut left) = (self.leaf.descriptor.max_def_level(), self.rows);
         while left > 0 {
             let (_, _, levels) = reader.read_records(
                 left.min(BATCH),
@@ -178,11 +214,13 @@ impl Column<'_> {
                 &mut values,
             )?;
             ensure!(levels > 0, UNEVEN);
-            let (mut start, mut end, mut bytes) = (0, 0, 0);
+            let (mut start, mut end, mut first_level, mut bytes) = (0, 0, 0, 0);
             for level in 0..levels {
                 end += usize::from(defined.get(level).is_none_or(|&depth| depth == deepest));
                 if repeated.get(level + 1).is_none_or(|&depth| depth == 0) {
-                    bytes += visit(values.get(start..end).context(DAMAGED)?)?;
+                    let depths = defined.get(first_level..=level).unwrap_or_default();
+                    bytes += visit(values.get(start..end).context(DAMAGED)?, depths)?;
+                    first_level = level + 1;
                     (start, left) = (end, left.checked_sub(1).context(DAMAGED)?);
                     if bytes > limits::CELL {
                         self.budget.spend(std::mem::take(&mut bytes))?;
@@ -198,7 +236,25 @@ impl Column<'_> {
         Ok(())
     }
 
-    /// A list of numbers becomes `[1,2]`, and a list of strings `a; b`.
+    /// The members of one record, with none for each null in a list.
+    fn members<'v, V>(
+        &self,
+        values: &'v [V],
+        depths: &[i16],
+    ) -> impl Iterator<Item = Option<&'v V>> {
+        let leaf = &self.leaf.descriptor;
+        let may_be_null = self.leaf.is_list() && leaf.self_type().is_optional();
+        let (deepest, mut values) = (leaf.max_def_level(), values.iter());
+        // A column in which nothing can be null has no levels.
+        let depths = depths.iter().copied().chain(depths.is_empty().then_some(deepest));
+        depths.filter_map(move |depth| match deepest - depth {
+            0 => values.next().map(Some),
+            1 if may_be_null => Some(None),
+            _ => None,
+        })
+    }
+
+    /// A list of numbers becomes `[1,null,2]`, and a list of strings `a; b`.
     fn cells<T: DataType>(
         &self,
         reader: ColumnReaderImpl<T>,
@@ -206,16 +262,22 @@ impl Column<'_> {
         spell: impl Fn(&T::T, &mut String),
     ) -> Result<()> {
         let is_vector =
-            self.leaf.max_rep_level() > 0 && self.leaf.physical_type() != Type::BYTE_ARRAY;
+            self.leaf.is_list() && self.leaf.descriptor.physical_type() != Type::BYTE_ARRAY;
         let (open, between, close) = if is_vector { ("[", ",", "]") } else { ("", "; ", "") };
         let mut cell = String::new();
-        self.records(reader, |values| {
+        self.records(reader, |values, depths| {
             cell.clear();
-            for value in values {
+            for value in self.members(values, depths).filter(|value| is_vector || value.is_some()) {
                 cell += if cell.is_empty() { open } else { between };
-                spell(value, &mut cell);
-                limits::check_cell(cell.len())
-                    .with_context(|| format!("column `{}`", self.leaf.path().string()))?;
+                let before = cell.len();
+                if let Some(value) = value {
+                    spell(value, &mut cell);
+                }
+                // NaN is spelt as nothing too.
+                cell += if is_vector && cell.len() == before { "null" } else { "" };
+                limits::check_cell(cell.len()).with_context(|| {
+                    format!("column `{}`", self.leaf.descriptor.path().string())
+                })?;
             }
             cell += if cell.is_empty() { "" } else { close };
             visit(&cell).map(|()| cell.len())
@@ -226,7 +288,7 @@ impl Column<'_> {
     fn numbers<T: DataType>(
         &self,
         mut reader: ColumnReaderImpl<T>,
-        widen: impl Fn(&T::T) -> f64,
+        narrow: impl Fn(&T::T) -> f32,
         out: &mut Vec<f32>,
     ) -> Result<()> {
         let (mut defined, mut values) = (Vec::new(), Vec::new());
@@ -234,11 +296,13 @@ impl Column<'_> {
             let wanted = (self.rows - out.len()).min(BATCH);
             let (rows, ..) = reader.read_records(wanted, Some(&mut defined), None, &mut values)?;
             ensure!(rows > 0, UNEVEN);
-            let mut present = values.iter().map(|value| widen(value) as f32);
+            let mut present = values.iter().map(&narrow);
             if values.len() == rows {
                 out.extend(present);
             } else {
-                let next = |depth| (depth == self.leaf.max_def_level()).then(|| present.next())?;
+                let next = |depth| {
+                    (depth == self.leaf.descriptor.max_def_level()).then(|| present.next())?
+                };
                 out.extend(defined.iter().copied().map(next).map(|it| it.unwrap_or(f32::NAN)));
             }
             defined.clear();
@@ -254,14 +318,27 @@ impl Column<'_> {
         list: &mut List,
         narrow: impl Fn(&T::T) -> f32,
     ) -> Result<()> {
-        self.records(reader, |values| {
-            if values.is_empty() {
-                return list.push_blank().map(|()| 0);
+        let mut row = Vec::new();
+        self.records(reader, |values, depths| {
+            row.clear();
+            if values.len() == depths.len() {
+                row.extend(values.iter().map(&narrow));
+            } else {
+                row.extend(self.members(values, depths).map(|it| it.map_or(f32::NAN, &narrow)));
             }
-            let is_finite = values.iter().fold(true, |all, value| all & narrow(value).is_finite());
-            ensure!(values.len() == list.length && is_finite, NeedsText);
-            list.values.extend(values.iter().map(&narrow));
-            Ok(values.len())
+            if row.is_empty() { list.push_blank() } else { list.push_values(&mut row) }?;
+            Ok(row.len())
+        })
+    }
+
+    fn fingerprints<T: DataType>(
+        &self,
+        reader: ColumnReaderImpl<T>,
+        list: &mut List,
+    ) -> Result<()> {
+        self.records(reader, |values, _| match values.first().map(AsBytes::as_bytes) {
+            Some(bytes) => list.push_bytes(bytes).map(|()| bytes.len()),
+            None => list.push_blank().map(|()| 0),
         })
     }
 }

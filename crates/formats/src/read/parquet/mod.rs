@@ -4,13 +4,15 @@ mod column;
 mod spell;
 
 use super::{Bytes, HEAD, Reading};
-use crate::{Sheet, limits};
+use crate::stored_type::StoredType;
+use crate::{Sheet, arrow_schema, limits};
 use anyhow::{Context, Result, ensure};
 use column::{Budget, Chunk};
 use parquet::basic::Compression;
 use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 use rayon::prelude::*;
+use spell::Leaf;
 
 /// The rows that are filled in together, and stay in the cache meanwhile.
 const TILE: usize = 128;
@@ -35,12 +37,15 @@ pub(super) fn read(bytes: &Bytes, reading: &Reading) -> Result<Sheet> {
 
     let names: Vec<String> = leaves.iter().map(|leaf| name_of(leaf)).collect();
     let mut sheet = Sheet::new(&reading.source, &names)?;
+    let leaves = typed(&file, &names, bytes)?;
+    let stored_type = |leaf: &Leaf| leaf.stored.clone().filter(|_| !leaf.is_list());
+    sheet.stored_types = leaves.iter().map(stored_type).collect();
     let read_up_to = |sheet: &mut Sheet, rows: usize| {
         let budget = Budget::new(bytes);
         for (place, group) in groups.iter().enumerate().filter(|_| !leaves.is_empty()) {
             let wanted = (group.num_rows().unsigned_abs() as usize).min(rows - sheet.rows);
             if wanted > 0 {
-                add_rows(sheet, &*file.get_row_group(place)?, wanted, &budget)?;
+                add_rows(sheet, &*file.get_row_group(place)?, &leaves, wanted, &budget)?;
             }
         }
         anyhow::Ok(())
@@ -54,16 +59,42 @@ pub(super) fn read(bytes: &Bytes, reading: &Reading) -> Result<Sheet> {
     Ok(sheet)
 }
 
+/// The columns with their types. Older programs store text as bytes and do not say that it is text,
+/// so bytes are text where every cell reads as that.
+fn typed(file: &dyn FileReader, names: &[String], bytes: &Bytes) -> Result<Vec<Leaf>> {
+    let about = file.metadata().file_metadata();
+    let mut entries = about.key_value_metadata().into_iter().flatten();
+    let encoded =
+        entries.find(|entry| entry.key == arrow_schema::KEY).and_then(|it| it.value.as_ref());
+    let in_arrow = encoded.and_then(|encoded| arrow_schema::decode(encoded)).unwrap_or_default();
+    let (mut leaves, budget) = (Vec::new(), Budget::new(bytes));
+    for (place, descriptor) in about.schema_descr().columns().iter().enumerate() {
+        let mut leaf = Leaf::new(descriptor.clone(), in_arrow.get(&names[place]));
+        let mut is_text = leaf.stored == Some(StoredType::Bytes);
+        for group in 0..file.num_row_groups() {
+            if is_text {
+                let group = file.get_row_group(group)?;
+                let rows = group.metadata().num_rows().unsigned_abs() as usize;
+                is_text = Chunk::new(&*group, place, &leaf, rows, &budget)?.holds_only_text()?;
+            }
+        }
+        leaf.stored.take_if(|_| is_text);
+        leaves.push(leaf);
+    }
+    Ok(leaves)
+}
+
 /// Adds the first rows of a group. Readers for all its columns at once would each hold a page and
 /// a dictionary, which can be more than the pool itself.
 fn add_rows(
     sheet: &mut Sheet,
     group: &dyn RowGroupReader,
+    leaves: &[Leaf],
     rows: usize,
     budget: &Budget,
 ) -> Result<()> {
     let (first, streamed) = (sheet.rows, &mut sheet.streamed);
-    let chunk = |place| Chunk::new(group, place, rows, budget);
+    let chunk = |place: usize| Chunk::new(group, place, &leaves[place], rows, budget);
     let texts = sheet.columns.par_iter_mut().enumerate();
     let texts =
         texts.filter(|it| streamed.slot(it.0).is_none() && streamed.list_at(it.0).is_none());
