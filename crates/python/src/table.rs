@@ -7,7 +7,9 @@ use anyhow::ensure;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyTuple};
 use rarefind_core::{Categories, Numbers, Storage, Text, TextRole};
-use rarefind_formats::{ColumnKind, Dataset, read_dataset};
+use rarefind_formats::{
+    ColumnKind, Dataset, read_dataset, require_something_to_learn, used_columns,
+};
 use rayon::prelude::*;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -34,6 +36,8 @@ pub(crate) struct Table {
     /// How many records each file gave.
     #[pyo3(get)]
     file_rows: Vec<usize>,
+    /// Those of the data frame or the files, learnt from or not.
+    read_columns: Vec<rarefind_formats::Column>,
 }
 
 impl From<rarefind_core::Table> for Table {
@@ -45,9 +49,17 @@ impl From<rarefind_core::Table> for Table {
 impl From<Dataset> for Table {
     fn from(dataset: Dataset) -> Self {
         let Dataset { table, labels, notes, why_unlabelled, columns, file_rows, .. } = dataset;
-        let label = columns.into_iter().find(|column| column.kind == ColumnKind::Label);
-        let label_column = label.map(|column| column.name);
-        Self { table, label_column, labels, why_unlabelled, notes, file_rows }
+        let label = columns.iter().find(|column| column.kind == ColumnKind::Label);
+        let label_column = label.map(|column| column.name.clone());
+        Self {
+            table,
+            label_column,
+            labels,
+            why_unlabelled,
+            notes,
+            file_rows,
+            read_columns: columns,
+        }
     }
 }
 
@@ -71,16 +83,30 @@ fn all_values(matrix: &rarefind_core::Matrix, holds: impl Fn(f32) -> bool + Sync
 
 /// Whether the rows are many, and like embeddings: complete, and on one scale in every column.
 fn needs_no_scaling(matrix: &rarefind_core::Matrix) -> bool {
-    if matrix.stored() < FEWEST_IN_PLACE || !matches!(matrix.storage(), Storage::Dense(_)) {
+    /// Mean squares outside these belong to times, missing-value codes or e-values.
+    const EVERYDAY: std::ops::Range<f64> = 1e-20..1e10;
+    let Storage::Dense(values) = matrix.storage() else { return false };
+    if values.len() < FEWEST_IN_PLACE {
         return false;
     }
-    let mut squares = vec![0.0; matrix.columns()];
-    for row in (0..matrix.rows() as u32).step_by(matrix.rows().div_ceil(1000)) {
-        matrix.row(row).for_each(|column, value| squares[column] += f64::from(value).powi(2));
-    }
+    let width = matrix.columns();
+    let of_part = |part: &[f32]| {
+        let mut sums = vec![0.0; width];
+        for row in part.chunks_exact(width) {
+            sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value).powi(2));
+        }
+        sums
+    };
+    // The parts depend on the shape alone, so the sums do not change with the threads.
+    let parts: Vec<_> =
+        values.par_chunks(matrix.rows().div_ceil(64) * width).map(of_part).collect();
+    let mean =
+        |column: usize| parts.iter().map(|sums| sums[column]).sum::<f64>() / matrix.rows() as f64;
+    let squares: Vec<f64> = (0..width).map(mean).collect();
     let largest = squares.iter().copied().fold(0.0, f64::max);
+    // A missing value makes its square NaN, which is near nothing.
     let is_near = |&square: &f64| square == 0.0 || square * ONE_SCALE.powi(2) >= largest;
-    squares.iter().all(is_near) && all_values(matrix, f32::is_finite)
+    EVERYDAY.contains(&largest) && squares.iter().all(is_near)
 }
 
 #[pymethods]
@@ -137,9 +163,11 @@ impl Table {
         detached(py, || {
             ensure!(
                 all_values(matrix, |value| !value.is_infinite()),
-                "the data holds a value that is infinite, or too large for float32"
+                "the data holds a value that is infinite"
             );
-            let mut table = rarefind_core::Table::from_matrix((**matrix).clone());
+            let (rows, numbers) =
+                (matrix.rows(), Some(used_columns(Arc::new((**matrix).clone()))?));
+            let mut table = rarefind_core::Table { rows, numbers, ..Default::default() };
             if matches!(matrix.storage(), Storage::Bits(_)) || !scaled && needs_no_scaling(matrix) {
                 table.vectors.extend(table.numbers.take().map(|numbers| numbers.matrix));
             }
@@ -178,6 +206,10 @@ impl Table {
             grown.table.vectors.push(vectors.0.clone());
             Ok(grown)
         })
+    }
+
+    fn require_something_to_learn(&self, py: Python) -> PyResult<()> {
+        detached(py, || require_something_to_learn(&self.table, &self.read_columns))
     }
 
     /// The [`code`] of each cell of the label column.

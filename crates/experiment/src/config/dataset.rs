@@ -5,7 +5,9 @@ use super::strategies::{Written, check_features};
 use crate::{Contender, Data, Generator, Protocol, Watcher};
 use anyhow::{Result, bail};
 use rarefind_core::{Goal, KeyError, TargetKind};
-use rarefind_formats::{ReadOptions, duplicates, read_dataset, read_records};
+use rarefind_formats::{
+    ReadOptions, duplicates, read_dataset, read_records, require_something_to_learn,
+};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
@@ -147,6 +149,7 @@ impl Entry {
         if dataset.labels.iter().all(Option::is_none) {
             dataset.require_both_classes()?;
         }
+        require_something_to_learn(&dataset.table, &dataset.columns)?;
         let test_rows = dataset.file_rows[path.len()..].iter().sum();
         let data = Data::new(dataset.table, dataset.labels)?.with_test_rows(test_rows)?;
         Ok(data.with_groups(&duplicate_of))

@@ -72,6 +72,7 @@ def table(
     report(built.notes)
     if vectors is not None:
         built = built.with_vectors(_arrays.matrix(vectors, uint8))
+    built.require_something_to_learn()
     return built
 
 
