@@ -115,7 +115,7 @@ def test_no_route_tells_a_lone_opinion(tmp_path: Path, is_lead: bool) -> None:
             revealed.append(reader.edit(row, choice="no")["record"])
 
     for answers in zip(*transcripts, strict=True):
-        assert all(answer == answers[0] for answer in answers)
+        assert answers == (answers[0],) * len(OPINIONS)
     for record, opinion in zip(revealed, OPINIONS, strict=True):
         assert record["decisions"][0]["choice"] == opinion["choice"]
         assert record["remarks"][0]["note"] == opinion["note"]

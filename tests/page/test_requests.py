@@ -64,6 +64,7 @@ def test_a_stale_tab_replaces_no_decision_note_or_tag(server: Server) -> None:
     for change in changes:
         status, text = lead.send("decide", {"edit": seen | change})
         assert (status, "row 5" in text) == (409, True)
+    assert lead.send("decide", {"edit": {"row": 5, "choice": "no"}})[0] == 409
     assert lead.send("undo", {"based_on": seen["based_on"]})[0] == 409
     from_another_copy = {"row": 5, "based_on": saved["as_of"] + 1000, "choice": "no"}
     assert lead.send("edit", {"edit": from_another_copy})[0] == 409
@@ -143,3 +144,17 @@ def test_paging_skips_nothing_when_records_leave_the_list(server: Server) -> Non
                 listed.append(record["row"])
                 lead.edit(record["row"], choice="no" if record["standing"] == "skip" else "yes")
         assert listed == list(expected)
+
+
+def test_the_preview_of_adding_says_what_adding_does(server: Server, tmp_path: Path) -> None:
+    lead = Client.lead(server)
+    before = lead.edit(5, choice="skip")
+    more = Upload([samples.abstracts(tmp_path / "more.csv", [5, 6, 200], labelled=10)])
+    preview = lead.ask("preview", more)
+    assert lead.ask("record?row=5")["status"] == before["status"]
+    assert [preview[key] for key in ("rows", "duplicates", "columns_before")] == [3, 2, 5]
+    assert [[it["row"] for it in group] for group in preview["groups"]] == [[5, 120], [6, 121]]
+    assert (len(preview["sample"]), preview["label_values"]) == (3, ["0"])
+    assert (preview["added"]["negatives"], preview["added"]["kept"]) == (1, 1)
+    assert lead.ask("add", more) == preview["added"]
+    assert lead.ask("record?row=5")["record"]["standing"] == "skip"

@@ -62,6 +62,29 @@ fn added_duplicates_never_displace_or_overrule_a_decision() {
 }
 
 #[test]
+fn an_added_label_replaces_no_skip_lone_opinion_or_conflict() {
+    let works = |label: &str| -> String {
+        let titles =
+            ["Honey for coughs", "Worms of the uplands", "Paint on bridges", "Bees in winter"];
+        let line = |(at, title)| format!("{title},It was studied.,10.1000/{at},{label}\n");
+        titles.into_iter().enumerate().map(line).collect()
+    };
+    let desk = with_works(&works(""));
+    for line in ["label p 0 skip", "set p --double", "label p 1 no", "label p 2 no"] {
+        desk.run(line);
+    }
+    desk.run("label p 2 yes --reviewer Bob");
+    desk.write("more.csv", format!("{HEADER}{}", works("1")));
+    let before = desk.json("status p");
+    let foreseen = desk.json("add p more.csv --dry-run");
+    assert_eq!(desk.json("status p"), before);
+    assert_eq!(desk.json("add p more.csv"), foreseen);
+    assert_eq!([&foreseen["duplicates"], &foreseen["positives"], &foreseen["kept"]], [4, 1, 3]);
+    desk.run("export p out.csv");
+    assert_eq!(desk.column("out.csv", "decision")[..4], ["skip", "awaiting", "conflict", "yes"]);
+}
+
+#[test]
 fn only_new_unlabelled_works_reset_the_draws() {
     let desk = Desk::with_project("");
     let mut project = desk.open();

@@ -149,6 +149,7 @@ fn merging_makes_two_opinions_one_and_keeps_every_remark() {
     desk.run("label p 5 yes --note first --tags a,b --reviewer Ann");
     desk.run("label p 5 no --note second --tags b,c --reviewer A.Lee");
     desk.refuses("rename p A.Lee Ann", 1, &["merge"]);
+    desk.refuses("rename p Ann Me", 1, &["merge"]);
     desk.refuses("rename p Anna Bob", 1, &["Ann"]);
     desk.run("rename p a.lee ann --merge");
 

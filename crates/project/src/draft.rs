@@ -5,53 +5,15 @@ use crate::event::Event;
 use crate::refused::{refused, require};
 use crate::store::Store;
 use crate::unusual::Usual;
-use crate::{Added, Options, Project, Settings, Source};
+use crate::{Added, Options, Preview, Project, Settings, Source};
 use anyhow::{Context, Result};
-use rarefind_formats::{Column, ReadOptions, Records, Role, Unfinished, duplicates, read_records};
-use serde::Serialize;
-use std::collections::BTreeMap;
+use rarefind_formats::{ReadOptions, Records, Unfinished, duplicates, read_records};
 use std::path::{Path, PathBuf};
-
-const SAMPLE_ROWS: usize = 5;
-const SAMPLE_GROUPS: usize = 50;
-const SAMPLE_LETTERS: usize = 300;
 
 /// Records that can be looked at, and then made a project.
 pub struct Draft {
     sources: Vec<Source>,
     records: Records,
-}
-
-/// How some files were read.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Preview {
-    /// The number of records.
-    pub rows: usize,
-    /// Those that came with a positive label.
-    pub positives: usize,
-    /// Those that came with a negative one.
-    pub negatives: usize,
-    /// The files.
-    pub files: Vec<Source>,
-    /// The columns.
-    pub columns: Vec<Column>,
-    /// The first records, with their long cells cut.
-    pub sample: Vec<Vec<String>>,
-    /// The records that would be hidden behind another.
-    pub duplicates: usize,
-    /// The first groups of duplicates, each led by the record that would be shown.
-    pub groups: Vec<Vec<Brief>>,
-    /// What was decided while reading that the user should hear of.
-    pub notes: Vec<String>,
-}
-
-/// Enough to recognise a record by.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Brief {
-    /// Its row.
-    pub row: u32,
-    /// The start of its title.
-    pub title: String,
 }
 
 impl Draft {
@@ -63,28 +25,7 @@ impl Draft {
 
     /// How the files were read, and which duplicates they hold.
     pub fn preview(&self) -> Preview {
-        let (records, labels) = (&self.records, self.records.labels());
-        let cut = |cell: &str| cell.chars().take(SAMPLE_LETTERS).collect();
-        let brief = |row: u32| Brief { row, title: cut(records.field(row as usize, Role::Title)) };
-        let mut groups: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
-        for (row, shown) in (0..).zip(duplicates(records)).filter_map(|(row, it)| Some((row, it?)))
-        {
-            groups.entry(shown).or_insert_with(|| vec![shown]).push(row);
-        }
-        let listed =
-            |group: &Vec<u32>| group.iter().take(SAMPLE_GROUPS).copied().map(brief).collect();
-        let sampled = 0..records.len().min(SAMPLE_ROWS);
-        Preview {
-            rows: records.len(),
-            positives: labels.iter().filter(|&&label| label == Some(true)).count(),
-            negatives: labels.iter().filter(|&&label| label == Some(false)).count(),
-            files: self.sources.clone(),
-            columns: records.columns().to_vec(),
-            sample: sampled.map(|row| records.row(row).map(cut).collect()).collect(),
-            duplicates: groups.values().map(|group| group.len() - 1).sum(),
-            groups: groups.values().take(SAMPLE_GROUPS).map(listed).collect(),
-            notes: records.notes().to_vec(),
-        }
+        Preview::new(self.sources.clone(), &self.records, &duplicates(&self.records))
     }
 
     /// Makes the project, which appears whole or not at all. It never replaces a file.

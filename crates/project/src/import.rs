@@ -5,8 +5,9 @@ use crate::event::{Decided, Event, Import};
 use crate::project::Change;
 use crate::refused::{refused, require};
 use crate::unusual::Usual;
-use crate::{Origin, Project};
+use crate::{Origin, Preview, Project};
 use anyhow::{Result, ensure};
+use rarefind_core::Table;
 use rarefind_formats::{ReadOptions, Records, duplicates};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -31,6 +32,8 @@ pub struct Added {
     pub positives: usize,
     /// The negative ones.
     pub negatives: usize,
+    /// The labels that are not used, since a reviewer has decided on their record or skipped it.
+    pub kept: usize,
     /// What the user should hear of.
     pub notes: Vec<String>,
 }
@@ -44,29 +47,73 @@ impl Source {
     }
 }
 
+/// A project's records with those of more files after them, ready to be stored.
+struct Addition {
+    records: Records,
+    sources: Vec<Source>,
+    table: Table,
+    usual: Usual,
+    groups: Option<Vec<Option<u32>>>,
+}
+
+impl Addition {
+    fn store(&self, change: &mut Change) -> Result<Added> {
+        let Self { records, sources, usual, groups, .. } = self;
+        let new: usize = sources.iter().map(|source| source.rows).sum();
+        ensure!(
+            change.state.rows.len() + new == records.len(),
+            "someone else just added records; try again"
+        );
+        change.import(records, sources.clone(), usual.clone(), groups.as_deref())
+    }
+}
+
 impl Project {
     /// Adds the records of more files after those that are there, whose rows stay as they are.
     pub fn add(&mut self, files: &[PathBuf], reading: &ReadOptions) -> Result<Added> {
-        require!(!files.is_empty(), "no file was given");
-        self.catch_up()?;
-        let (mut records, settings) = (self.records()?, self.state.settings.clone());
-        let before = records.len();
-        records.append_files(files, reading).map_err(refused)?;
-        let table = records.dataset().map_err(refused)?.table;
-        let (usual, groups) =
-            (Usual::new(&table), settings.group_duplicates.then(|| duplicates(&records)));
-        let added = self.change(None, None, |change| {
-            ensure!(
-                change.state.rows.len() == before,
-                "someone else just added records; try again"
-            );
-            change.import(&records, Source::of(files, &records), usual, groups.as_deref())
-        })?;
+        let addition = self.read_more(files, reading)?;
+        let added = self.change(None, None, |change| addition.store(change))?;
         // The records are in. If the strategy cannot run here, `next` will say so.
-        if let Ok(pool) = build_pool(&self.state.settings, table, records.len()) {
+        if let Ok(pool) = build_pool(&self.state.settings, addition.table, addition.records.len()) {
             self.adopt(pool)?;
         }
         Ok(added)
+    }
+
+    /// What [`add`](Self::add) would do now. It changes nothing.
+    pub fn preview(&mut self, files: &[PathBuf], reading: &ReadOptions) -> Result<Preview> {
+        let addition = self.read_more(files, reading)?;
+        let columns_before = self.state.import()?.schema.columns.len();
+        let mut preview = None;
+        // The records are really added and the change is given up, so the two cannot disagree.
+        let given_up = self.change(None, None, |change| {
+            let added = addition.store(change)?;
+            let hidden: Vec<_> = change.state.rows.iter().map(|row| row.duplicate_of).collect();
+            preview = Some(Preview {
+                columns_before,
+                duplicates: added.duplicates,
+                notes: added.notes.clone(),
+                added: Some(added),
+                ..Preview::new(addition.sources.clone(), &addition.records, &hidden)
+            });
+            Err(refused("this is only a preview"))
+        });
+        preview.map_or(given_up, Ok)
+    }
+
+    fn read_more(&mut self, files: &[PathBuf], reading: &ReadOptions) -> Result<Addition> {
+        require!(!files.is_empty(), "no file was given");
+        self.catch_up()?;
+        let mut records = self.records()?;
+        records.append_files(files, reading).map_err(refused)?;
+        let table = records.dataset().map_err(refused)?.table;
+        Ok(Addition {
+            sources: Source::of(files, &records),
+            usual: Usual::new(&table),
+            groups: self.state.settings.group_duplicates.then(|| duplicates(&records)),
+            records,
+            table,
+        })
     }
 }
 
@@ -102,11 +149,18 @@ impl Change<'_> {
         added.duplicates = shown_before + added.rows - self.state.shown_rows().count();
 
         for (row, label) in (0..).zip(labels).skip(first) {
+            let Some(label) = label else { continue };
             let shown = self.state.shown(row)?;
-            if let (Some(label), None) = (label, self.state.rows[shown as usize].standing.label()) {
+            if self.state.decided(shown).next().is_none() {
                 self.log_prior(shown, label)?;
                 *(if label { &mut added.positives } else { &mut added.negatives }) += 1;
+            } else if !self.state.is_prior(shown) {
+                added.kept += 1;
             }
+        }
+        if added.kept > 0 {
+            let why = "are not used, as reviewers have decided on those records or skipped them";
+            added.notes.push(format!("{} of the labels {why}", added.kept));
         }
         let is_new_work = |row: u32| {
             let is_new = |row: u32| row as usize >= first;

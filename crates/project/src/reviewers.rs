@@ -87,7 +87,7 @@ impl Project {
         self.change(None, None, |change| {
             let name = change.state.known_reviewer(name)?;
             let other = change.state.reviewer(to)?;
-            let is_taken = other != name && change.state.reviewers.contains_key(&other);
+            let is_taken = other != name && change.state.is_reviewer(&other);
             require!(
                 merge || !is_taken,
                 "`{other}` is another reviewer; if they are the same person, merge them"
@@ -131,14 +131,20 @@ impl State {
         let lower = name.to_lowercase();
         let known = self.reviewers.keys().find(|known| known.to_lowercase() == lower);
         let known = known.or_else(|| self.roster.former_names.get(&lower));
+        let name = if lower == DEFAULT_REVIEWER { DEFAULT_REVIEWER } else { name };
         Ok(known.map_or(name, String::as_str).to_owned())
     }
 
-    /// The same, but a misspelt name is refused. Whoever gives no name is always there.
+    /// Whoever gives no name is always there, even before they have done anything.
+    fn is_reviewer(&self, name: &str) -> bool {
+        self.reviewers.contains_key(name) || name == DEFAULT_REVIEWER
+    }
+
+    /// As [`reviewer`](Self::reviewer), but a misspelt name is refused.
     fn known_reviewer(&self, name: &str) -> Result<String> {
         let name = self.reviewer(name)?;
         require!(
-            self.reviewers.contains_key(&name) || name == DEFAULT_REVIEWER,
+            self.is_reviewer(&name),
             "{}",
             rarefind_core::unknown("reviewer", &name, self.reviewers.keys().map(String::as_str))
         );

@@ -26,7 +26,7 @@ pub enum Unusual {
 
 /// What is usual in the columns that are learnt from. It is stored, so that showing one record
 /// reads no other.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Usual {
     ranges: BTreeMap<String, [f32; 2]>,
     /// The common values of each category, in lower case.

@@ -86,3 +86,21 @@ def test_faults_change_nothing(tmp_path, pool):
     with pytest.raises(rarefind.Error, match="without Python"):
         project.configure(strategy={"learner": LogisticRegression(), "scorer": "greedy"})
     assert (project.status()["rows"], project.status()["positives"]) == (600, 0)
+
+
+def test_reviewers_are_invited_merged_and_warned_of_unblinding(tmp_path, papers, caplog):
+    path = tmp_path / "review.rarefind"
+    first = rarefind.Project.create(path, papers, double=True, reviewer="first")
+    second = rarefind.Project(path, "second")
+    assert first.invite("second", "https://lab.test").startswith("https://lab.test/?token=")
+    second.label(3, True, note="alone")
+    assert first.to_frame().loc[3, ["decision_second", "note_second"]].tolist() == ["yes", "alone"]
+    assert "yet to see (1)" in caplog.text
+
+    second.next(2)
+    assert second.release() == 2
+    first.revoke("second")
+    with pytest.raises(rarefind.Error, match="merge"):
+        first.rename("second", "me")
+    first.rename("second", "third")
+    assert second.undo() == [3]

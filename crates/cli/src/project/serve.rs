@@ -2,11 +2,12 @@
 
 use crate::{Global, output};
 use anyhow::Result;
+use rarefind_project::{DEFAULT_REVIEWER, Project};
 use rarefind_web::{Config, Server, Token};
 use serde_json::json;
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(super) const DEFAULT_PORT: u16 = 7273;
 
@@ -39,12 +40,29 @@ fn host_name(text: &str) -> Result<String, &'static str> {
     }
 }
 
+/// Someone who began without a name, and now gives one, would be asked to second their own opinions.
+fn warn_of_a_second_self(path: &Path, name: &str) -> Result<()> {
+    let mut project = Project::open(path)?;
+    let (name, members) = (project.name_of(name)?, project.members()?);
+    let has_decided = |name: &str| members.iter().any(|it| it.name == name && it.decisions > 0);
+    if has_decided(DEFAULT_REVIEWER) && !has_decided(&name) {
+        output::note(format_args!(
+            "note: there are decisions by `{DEFAULT_REVIEWER}`; if they are yours, merge that \
+             reviewer into {name}, in the page or with `rarefind rename --merge`"
+        ));
+    }
+    Ok(())
+}
+
 pub(crate) fn execute(arguments: Arguments, global: &Global) -> Result<()> {
     let Arguments { project, port, reviewer, keep_token, listen, hosts } = arguments;
     let token = match keep_token {
         true => Token::kept_in(&project.with_added_extension("token"))?,
         false => Token::fresh()?,
     };
+    if let Some(name) = reviewer.as_deref().filter(|_| project.exists()) {
+        warn_of_a_second_self(&project, name)?;
+    }
     let config = Config { address: (listen, port).into(), hosts, token, reviewer };
     let server = Server::bind(&project, config).map_err(|error| {
         match error.downcast_ref::<io::Error>().map(io::Error::kind) {

@@ -29,6 +29,9 @@ pub(crate) struct Add {
     /// The new records
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Say what would be added, and change nothing
+    #[arg(long)]
+    dry_run: bool,
     #[command(flatten)]
     reading: ReadArguments,
 }
@@ -71,12 +74,17 @@ pub(super) fn init(Init { project, files, choices, reading }: Init, global: &Glo
     report(&added, &format!("Made {} with", project.display()), global)
 }
 
-pub(super) fn add(Add { target, files, reading }: Add, global: &Global) -> Result<()> {
-    report(&target.open()?.add(&files, &reading.options())?, "Added", global)
+pub(super) fn add(Add { target, files, dry_run, reading }: Add, global: &Global) -> Result<()> {
+    let mut project = target.open()?;
+    if dry_run {
+        let preview = project.preview(&files, &reading.options())?;
+        return report(&preview.added.unwrap_or_default(), "That would add", global);
+    }
+    report(&project.add(&files, &reading.options())?, "Added", global)
 }
 
 fn report(added: &Added, lead: &str, global: &Global) -> Result<()> {
-    let Added { rows, duplicates, positives, negatives, notes } = added;
+    let Added { rows, duplicates, positives, negatives, notes, .. } = added;
     notes.iter().for_each(|note| output::note(format_args!("note: {note}")));
     if global.json {
         return output::json(added);

@@ -36,9 +36,15 @@ pub(super) async fn preview(
     form: Multipart,
 ) -> Answer<Json<Preview>> {
     let (upload, Choices { reading, .. }) = receive(form).await?;
-    let preview = keeper.at_place(move |_| {
-        let mut preview = upload.read(|files| Draft::read(files, &reading))?.preview();
+    let preview = keeper.at_place(move |place| {
+        let mut preview = match place.find()? {
+            Some(project) => upload.read(|files| project.preview(files, &reading))?,
+            None => upload.read(|files| Draft::read(files, &reading))?.preview(),
+        };
         upload.shorten(&mut preview.notes);
+        if let Some(added) = &mut preview.added {
+            upload.shorten(&mut added.notes);
+        }
         Ok(preview)
     });
     preview.await.map(Json)

@@ -58,9 +58,11 @@ impl Turn {
 
 impl Change {
     fn save(self, project: &mut Project, caller: &Caller) -> Result<()> {
-        let Self { request, edit } = self;
+        let Self { request, mut edit } = self;
+        // A write that names no state has seen none, and so can replace nothing.
+        edit.based_on.get_or_insert(0);
         // A final decision on such a record would do away with its second opinion.
-        if edit.resolve && !caller.is_lead {
+        if edit.resolve {
             let standing = project.record(&caller.name, edit.row)?.standing;
             if matches!(standing, Standing::Open | Standing::Awaiting) {
                 let message =

@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 
 #[derive(Deserialize)]
 pub(super) struct Configure {
-    based_on: Option<i64>,
+    #[serde(default)]
+    based_on: i64,
     options: Options,
     #[serde(default)]
     unblind: bool,
@@ -88,7 +89,7 @@ pub(super) async fn configure(call: Call, Json(configure): Json<Configure>) -> R
             let what_happens = "single screening makes lone opinions final, and shows everyone";
             require_consent(unblind, project.blinded(None)?, what_happens)?;
         }
-        project.configure(&lead.name, &Options { based_on, ..options }).map(drop)
+        project.configure(&lead.name, &Options { based_on: Some(based_on), ..options }).map(drop)
     })
     .await
 }

@@ -81,10 +81,8 @@ pub(super) async fn rename(call: Call, Json(rename): Json<Rename>) -> Reply<Team
         if merge && names.contains(&own) && names[0] != names[1] {
             require_consent(unblind, project.blinded(Some(&own))?, "merging may show you")?;
         }
-        // A lead who was named when the server started may have done nothing yet.
-        if names[0] == own {
-            project.join(&own)?;
-        }
+        // Until the lead has done something, the project does not know that their name is taken.
+        project.join(&own)?;
         project.rename(&name, &to, merge)?;
         Team::new(project, lead)
     })
