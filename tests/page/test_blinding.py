@@ -23,7 +23,9 @@ OPINIONS = [
 ]
 # The same for everyone and for every project.
 STATIC = {"/", "/assets/{*name}"}
-TIME_TOKEN_OR_PORT = re.compile(r"\d{4}-\d\d-\d\dT[\d:]+Z|\b[0-9a-f]{32}\b|127\.0\.0\.1:\d+")
+TIME_TOKEN_OR_PORT = re.compile(
+    r"\d{4}-\d\d-\d\dT[\d:]+Z|-\d{14}-|\b[0-9a-f]{32}\b|127\.0\.0\.1:\d+"
+)
 
 Request = tuple[str, object]
 

@@ -112,10 +112,10 @@ def test_two_settings_pages_keep_each_others_changes(server: Server) -> None:
 def test_the_session_says_which_strategies_need_a_budget(server: Server) -> None:
     lead = Client.lead(server)
     strategies = {it["name"]: it["needs_budget"] for it in lead.ask("session")["strategies"]}
-    assert not strategies["auto"] and strategies["ens"]
-    body = {"based_on": lead.as_of(), "options": {"strategy": "ens"}}
+    assert not strategies["auto"] and strategies["albl"]
+    body = {"based_on": lead.as_of(), "options": {"strategy": "albl"}}
     assert lead.send("configure", body)[0] == 400
-    assert lead.configure(strategy="ens", budget=20)["settings"]["strategy"] == "ens"
+    assert lead.configure(strategy="albl", budget=20)["settings"]["strategy"] == "albl"
 
 
 def test_undo_answers_with_the_record_that_it_took_back(server: Server) -> None:

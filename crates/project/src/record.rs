@@ -21,6 +21,8 @@ pub struct Record {
     pub doi: Option<String>,
     /// The path of its image, as the file has it.
     pub image: Option<String>,
+    /// Whether it is a publication, rather than a row of a table that happens to have a title.
+    pub publication: bool,
     /// Its other cells that are not empty, but for the label.
     pub fields: Vec<Field>,
     /// Where it stands. A duplicate stands where the record that is shown for it does.
@@ -92,6 +94,7 @@ impl Project {
         let Import { schema, usual, .. } = self.state.import()?;
         let records = self.store.select(schema, rows)?;
         let unusual = usual.compare(&records)?;
+        let publication = schema.lists_publications();
         let show = |(at, &row): (usize, &u32)| {
             let (state, shown) = (&self.state, self.state.shown(row)?);
             let is_blind = state.is_blind(shown, reviewer);
@@ -109,6 +112,7 @@ impl Project {
                 r#abstract: cell(Role::Abstract).to_owned(),
                 doi: bare_doi(cell(Role::Doi)).map(str::to_owned),
                 image: Some(cell(Role::Image).to_owned()).filter(|path| !path.is_empty()),
+                publication,
                 fields: fields(&records, at, |name| unusual(at, name)),
                 standing: state.standing_for(shown, reviewer),
                 mine: state.own(shown, reviewer).map(|own| own.choice),
