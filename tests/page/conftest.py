@@ -12,10 +12,15 @@ from playwright.sync_api import Browser, ConsoleMessage, Page, expect, sync_play
 expect.set_options(timeout=30_000)
 
 
+@pytest.fixture(scope="session")
+def downloads(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return tmp_path_factory.mktemp("downloads")
+
+
 @pytest.fixture(scope="session", params=[chromium, firefox])
-def browser(request: pytest.FixtureRequest) -> Iterator[Browser]:
+def browser(request: pytest.FixtureRequest, downloads: Path) -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        launched = request.param(playwright)
+        launched = request.param(playwright, downloads_path=downloads)
         yield launched
         launched.close()
 

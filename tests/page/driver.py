@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from collections.abc import Callable
 from http.client import HTTPConnection, HTTPResponse
 from pathlib import Path
@@ -44,18 +45,21 @@ def rarefind(*arguments: object) -> Any:
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
-def chromium(playwright: Playwright) -> Browser:
+def chromium(playwright: Playwright, **options: Any) -> Browser:
     path = shutil.which("chromium")
     assert path, "chromium is not on PATH"
-    return playwright.chromium.launch(executable_path=path)
+    return playwright.chromium.launch(executable_path=path, **options)
 
 
-def firefox(playwright: Playwright) -> Browser:
+def firefox(playwright: Playwright, **options: Any) -> Browser:
     """The stock Firefox, driven over WebDriver BiDi."""
     path = shutil.which("firefox-esr") or shutil.which("firefox")
     assert path, "firefox-esr is not on PATH"
     return playwright.firefox.launch(
-        channel="moz-firefox", executable_path=path, firefox_user_prefs=NO_BACKGROUND_REQUESTS
+        channel="moz-firefox",
+        executable_path=path,
+        firefox_user_prefs=NO_BACKGROUND_REQUESTS,
+        **options,
     )
 
 
@@ -135,6 +139,19 @@ Tab = Callable[..., Page]
 def read_csv(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def take_download(folder: Path) -> list[dict[str, str]]:
+    """Waits for a CSV file to arrive, and removes it. Firefox tells Playwright of no download."""
+    for _ in range(600):
+        files = list(folder.iterdir())
+        is_whole = len(files) == 1 and files[0].suffix not in (".part", ".crdownload")
+        if is_whole and files[0].stat().st_size > 0:
+            records = read_csv(files[0])
+            files[0].unlink()
+            return records
+        time.sleep(0.1)
+    raise TimeoutError("nothing was downloaded")
 
 
 def shown_row(page: Page) -> int:

@@ -1,7 +1,9 @@
 """A reviewer's day: deciding, annotating, and taking the results away."""
 
+from pathlib import Path
+
 import samples
-from driver import Server, Tab, decide, read_csv, shown_row, visit
+from driver import Server, Tab, decide, shown_row, take_download, visit
 from playwright.sync_api import expect
 
 
@@ -37,13 +39,20 @@ def test_a_held_key_and_a_double_click_decide_once(server: Server, tab: Tab) -> 
     expect(page.locator(".record")).not_to_have_attribute("data-row", str(first))
     page.keyboard.down("n")
     page.keyboard.up("n")
-    shown_row(page)
-    page.get_by_role("button", name="Skip").dblclick(delay=60)
+    # Both clicks are stamped now, and the second arrives once the next record is there.
+    second = shown_row(page)
+    skip = page.get_by_role("button", name="Skip")
+    clicks = page.evaluate_handle("[1, 2].map((detail) => new MouseEvent('click', { detail }))")
+    for _ in range(2):
+        skip.evaluate("(button, clicks) => button.dispatchEvent(clicks.shift())", clicks)
+        assert shown_row(page) != second
     visit(page, "History")
     assert (server.status()["negatives"], server.status()["skipped"]) == (2, 1)
 
 
-def test_screening_goes_on_until_the_page_says_stop(server: Server, tab: Tab) -> None:
+def test_screening_goes_on_until_the_page_says_stop(
+    server: Server, tab: Tab, downloads: Path
+) -> None:
     page = tab(server, "progress")
     expect(page.get_by_role("heading", name="Keep going")).to_be_visible()
     turn = server.post("next")
@@ -56,9 +65,8 @@ def test_screening_goes_on_until_the_page_says_stop(server: Server, tab: Tab) ->
     expect(page.get_by_role("heading", name="You may stop")).to_be_visible()
     expect(page.locator("figcaption")).to_contain_text("9 found")
     expect(page.get_by_role("row", name="Records identified")).to_contain_text("120")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="CSV").click()
-    records = read_csv(download.value.path())
+    page.get_by_role("button", name="CSV").click()
+    records = take_download(downloads)
     assert sorted(int(record["row"]) for record in records) == list(range(120))
     assert sum(record["label"] == "1" for record in records) == 10
 
@@ -71,12 +79,12 @@ def test_every_view_fits_a_phone_and_the_theme_is_kept(server: Server, tab: Tab)
     row = shown_row(page)
     yes = page.get_by_role("button", name="Yes")
     expect(yes).to_be_in_viewport(ratio=1)
-    yes.tap()
+    yes.click()
     expect(page.locator(".record")).not_to_have_attribute("data-row", str(row))
     for view in ("Search", "History", "Conflicts", "Progress", "Team", "Settings", "Screen"):
         visit(page, view)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
     expect(page.locator("body")).to_have_css("background-color", "rgb(245, 244, 240)")
-    page.get_by_label("Switch between light and dark").tap()
+    page.get_by_label("Switch between light and dark").click()
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 26)")

@@ -31,7 +31,7 @@ def test_the_strategy_and_the_rule_change_in_mid_project(server: Server, tab: Ta
 
 def test_the_target_outlasts_another_rule(server: Server, tab: Tab) -> None:
     page = tab(server, "settings")
-    target = page.get_by_label("Find at least")
+    target = page.get_by_label("Target recall")
     target.fill("99")
     target.blur()
     page.get_by_label("Stopping rule").select_option("knee")

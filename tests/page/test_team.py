@@ -1,6 +1,8 @@
 """Several reviewers: their links, their blindness, and what only the lead may do."""
 
-from driver import Client, Server, Tab, decide, rarefind, read_csv, ready, shown_row, visit
+from pathlib import Path
+
+from driver import Client, Server, Tab, decide, rarefind, ready, shown_row, take_download, visit
 from playwright.sync_api import Page, expect
 
 
@@ -91,7 +93,9 @@ def test_two_reviewers_are_blind_and_settle_their_conflict(server: Server, tab: 
     assert server.exported()[rows[0]]["label"] == "1"
 
 
-def test_the_lead_is_told_before_anything_unblinds(server: Server, tab: Tab) -> None:
+def test_the_lead_is_told_before_anything_unblinds(
+    server: Server, tab: Tab, downloads: Path
+) -> None:
     server.configure(double=True)
     server.invite("Second").edit(5, choice="yes", note="Second thoughts")
     page = tab(server, "settings")
@@ -104,9 +108,8 @@ def test_the_lead_is_told_before_anything_unblinds(server: Server, tab: Tab) -> 
     visit(page, "Progress")
     for choice, sees in (("Export only my own", False), ("Unblind me and go on", True)):
         page.get_by_role("button", name="CSV").click()
-        with page.expect_download() as download:
-            confirm(page, choice)
-        assert ("Second thoughts" in str(read_csv(download.value.path()))) == sees
+        confirm(page, choice)
+        assert ("Second thoughts" in str(take_download(downloads))) == sees
 
 
 def test_conflicts_wrap_round_at_both_ends(server: Server, tab: Tab) -> None:

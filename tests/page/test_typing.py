@@ -61,7 +61,7 @@ def test_a_slow_answer_waits_for_the_note(server: Server, tab: Tab) -> None:
     release = hold_answer(page, "decide")
     page.keyboard.type("ycask: ")
     release()
-    expect(page.locator(".ticker")).to_contain_text("Press Esc")
+    expect(page.locator(".ticker")).to_contain_text("Leave the field")
     page.keyboard.type(TEXT)
     page.keyboard.press("Escape")
     assert shown_row(page) != row

@@ -6,7 +6,7 @@ const token = new URLSearchParams(location.search).get("token");
 const PATIENCE_MS = 30_000;
 
 /** No answer came, so a write may or may not have happened. */
-export class NoAnswer extends Error {
+class NoAnswer extends Error {
   constructor() {
     super("rarefind is not answering; check that it is still running");
   }
@@ -18,13 +18,17 @@ export const STALE = 409;
 /** The status of a request that would show the lead opinions that they are blind to. */
 export const UNBLINDS = 428;
 
-/** The server answered, and did nothing. */
-class Refusal extends Error {
+/** The server answered with an error. */
+class Failure extends Error {
   constructor(status, reason) {
     super(reason);
     this.status = status;
   }
 }
+
+/** A failure of the server's own can come after the write, unless it says otherwise. */
+export const isSurelyUnsaved = ({ status, message }) =>
+  status < 500 || message.startsWith("nothing was saved");
 
 export function address(path, query = {}) {
   return `api/${path}?${new URLSearchParams({ ...query, token })}`;
@@ -33,7 +37,7 @@ export function address(path, query = {}) {
 async function request(url, options, read = (response) => response.json()) {
   const lost = () => Promise.reject(new NoAnswer());
   const response = await fetch(url, options).catch(lost);
-  if (!response.ok) throw new Refusal(response.status, await response.text().catch(lost));
+  if (!response.ok) throw new Failure(response.status, await response.text().catch(lost));
   return read(response).catch(lost);
 }
 

@@ -1,7 +1,7 @@
 // Writes go out one at a time, in order. One that fails holds back the rest, and stays on screen
 // until it is saved or given up: nothing is ever dropped in silence.
 
-import { NoAnswer, STALE } from "./api.js";
+import { isSurelyUnsaved, STALE } from "./api.js";
 import { askAbout } from "./trouble.js";
 import { sentence } from "./words.js";
 
@@ -14,7 +14,7 @@ let unsaved = 0;
 addEventListener("beforeunload", (event) => unsaved > 0 && event.preventDefault());
 
 function askToRetry({ what, onStale }, error) {
-  const title = error instanceof NoAnswer ? `${what} may not be saved.` : `${what} was not saved.`;
+  const title = `${what} ${isSurelyUnsaved(error) ? "was not" : "may not be"} saved.`;
   const ask = (choices, quoted) => askAbout(title, [sentence(error.message), quoted], choices);
   const retryOrNot = () =>
     ask([

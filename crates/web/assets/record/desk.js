@@ -16,7 +16,8 @@ function progress() {
   const { status, settings, me } = state;
   const screened = `${count(unique(status) - status.open)} of ${count(unique(status))} screened`;
   const found = `${count(status.positives)} ${settings.goal === "find" ? "found" : "yes"}`;
-  const own = isTeam() && ` · ${count(me.yes + me.no + me.skip)} by you`;
+  const own =
+    isTeam() && el("span.for-wide-screens", ` · ${count(me.yes + me.no + me.skip)} by you`);
   return [el("strong.yes", found), ` · ${screened}`, own];
 }
 
@@ -96,7 +97,7 @@ export function desk(offered, onUndo) {
    */
   async function show(answer, notice, said) {
     if (side.contains(document.activeElement) && isTextField(document.activeElement)) {
-      fill(message, el("strong", "Press Esc to leave the field and go on"));
+      fill(message, el("strong", "Leave the field to go on (Esc)"));
       await leftFieldsOf(side);
     }
     flush();

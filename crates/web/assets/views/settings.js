@@ -17,8 +17,8 @@ export const GOALS = [
 
 /** The parameters of a stopping rule that are the user's target, in percent. */
 const TARGETS = [
-  ["recall", "Find at least, in %"],
-  ["confidence", "With confidence, in %"],
+  ["recall", "Target recall, %"],
+  ["confidence", "Confidence, %"],
 ];
 
 /** Saves what `options` returns when its turn comes, and says so beside the panel's title. */
