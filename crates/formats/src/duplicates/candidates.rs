@@ -97,8 +97,11 @@ fn by_title(works: &[Work], end: End) -> Vec<Pair> {
     let is_worth_comparing = |a: &Work, b: &Work| {
         let (ours, theirs) = (&a.title.letters, &b.title.letters);
         if ours == theirs {
-            // The other order has these.
-            return end == End::First;
+            let starts = [a, b].map(|work| work.pages.map(|pages| pages.first));
+            let is_on_one_page = starts[0].is_some() && starts[0] == starts[1];
+            // Both orders would find the same pairs.
+            return end == End::First
+                && (is_on_one_page || authorship(a, b) != Authorship::Different);
         }
         let (start, end) = shared_ends(ours, theirs);
         start + end >= (ours.len().min(theirs.len()) / 2).min(20)

@@ -2,14 +2,21 @@
 
 /// `10.1000/abc` from any link or citation that holds it.
 pub(super) fn bare_doi(cell: &str) -> Option<String> {
-    let start = cell.as_bytes().windows(3).position(|three| three == b"10.")?;
+    // A publisher's own identifier may come first, as in "JRE.110.594 [pii] 10.5555/JRE.110.594".
+    let is_prefix = |start: &usize| {
+        let mut rest = cell[start + 3..].bytes().take(20);
+        matches!(rest.find(|byte| !byte.is_ascii_digit() && *byte != b'.'), Some(b'/' | b'%'))
+    };
+    let mut starts = (0..cell.len()).filter(|&at| cell.as_bytes()[at..].starts_with(b"10."));
+    let start = starts.find(is_prefix)?;
     let mut doi = cell[start..].split_whitespace().next()?.to_lowercase();
     if doi.contains(['%', '\\', '{', '?', '&']) {
         doi = unescaped(doi.split('?').next()?);
     }
     // A publisher's link goes on after the DOI.
     let views = ["/abstract", "/full", "/pdf", "/epdf"];
-    let mut bare = doi.trim_end_matches(['.', ',', ';', '/', '"', '\'', ']']);
+    let mut bare =
+        doi.trim_end_matches("[doi]").trim_end_matches(['.', ',', ';', '/', '"', '\'', ']']);
     bare = views.iter().find_map(|view| bare.strip_suffix(view)).unwrap_or(bare);
     doi.truncate(bare.len());
     doi.split_once('/').is_some_and(|(_, suffix)| !suffix.is_empty()).then_some(doi)
@@ -39,7 +46,7 @@ mod tests {
             "10.5555/S01(02)_3",
             "https://dx.doi.org/10.5555%2FS01%2802%29_3",
             "doi: 10.5555/s01(02)\\_3.",
-            "10.5555/S01(02)_3 [doi]",
+            "JRE.110.594 [pii] 10.5555/S01(02)_3 [doi]",
             "https://example.org/doi/10.5555/s01(02)_3/full?from=search",
         ] {
             assert_eq!(bare_doi(cell).as_deref(), Some("10.5555/s01(02)_3"), "{cell}");

@@ -24,19 +24,36 @@ pub(super) fn volume(cell: &str, year: Option<u16>) -> Option<u64> {
     numbers(cell).next().filter(|&number| number > 0 && Some(number) != year.map(u64::from))
 }
 
-/// Whether two issues can be one, as "4" and "4 Pt 2" or "3-4" can, if both have a number.
-/// Supplements are numbered in too many ways for their own numbers to count.
+/// Whether two issues can be one, as "4" and "4 Pt 2" or "3-4" can, if their numbers tell.
 pub(super) fn issues_agree(a: &str, b: &str) -> Option<bool> {
-    let [ours, theirs] = [a, b].map(|cell| {
-        let cell = cell.to_ascii_lowercase();
-        let end = ["sup", "pt", "part"].iter().filter_map(|word| cell.find(word)).min();
-        match range_from_date(&cell) {
-            Some((first, last)) => vec![first, last],
-            None if cell.starts_with('s') => Vec::new(),
-            None => numbers(&cell[..end.unwrap_or(cell.len())]).take(4).collect(),
+    let (ours, theirs) = (Issue::new(a), Issue::new(b));
+    if ours.supplement.zip(theirs.supplement).is_some_and(|(a, b)| a != b) {
+        return Some(false);
+    }
+    let have_numbers = !ours.numbers.is_empty() && !theirs.numbers.is_empty();
+    have_numbers.then(|| ours.numbers.iter().any(|number| theirs.numbers.contains(number)))
+}
+
+struct Issue {
+    /// Its own, of which a double issue has two.
+    numbers: Vec<u64>,
+    supplement: Option<u64>,
+}
+
+impl Issue {
+    fn new(cell: &str) -> Self {
+        if let Some((first, last)) = range_from_date(cell) {
+            return Self { numbers: vec![first, last], supplement: None };
         }
-    });
-    (!ours.is_empty() && !theirs.is_empty()).then(|| ours.iter().any(|it| theirs.contains(it)))
+        let cell = cell.to_ascii_lowercase();
+        // "S1" is a supplement, and so is "4 Suppl 1".
+        let supplement = cell.find("sup").or(cell.starts_with('s').then_some(0));
+        let end = [supplement, cell.find("pt"), cell.find("part")].into_iter().flatten().min();
+        Self {
+            numbers: numbers(&cell[..end.unwrap_or(cell.len())]).take(4).collect(),
+            supplement: supplement.and_then(|start| numbers(&cell[start..]).next()),
+        }
+    }
 }
 
 /// A range of pages, or the number of an article. Letters, as in "S59" and "e1021", are left out,
@@ -160,7 +177,8 @@ mod tests {
             ("4", "4 Pt 2", Some(true)),
             ("3-4", "03-Apr", Some(true)),
             ("4 SUPPL. 1", "4", Some(true)),
-            ("SUPPL. 1", "S2", None),
+            ("SUPPL. 1", "S1", None),
+            ("4 SUPPL. 1", "S2", Some(false)),
             ("SUPPL. 1", "2", None),
             ("1", "2", Some(false)),
             ("May", "5", None),

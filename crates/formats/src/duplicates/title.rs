@@ -39,6 +39,7 @@ pub(super) struct Title<'a> {
     pub letters: String,
     /// Most records are like no other, and never need them.
     words: OnceLock<Vec<String>>,
+    specificity: OnceLock<Specificity>,
 }
 
 /// How two titles compare.
@@ -79,7 +80,7 @@ impl<'a> Title<'a> {
         if matches!(&*letters, "untitled" | "notitle" | "notitleavailable" | "notavailable") {
             letters.clear();
         }
-        Self { written, letters, words: OnceLock::new() }
+        Self { written, letters, words: OnceLock::new(), specificity: OnceLock::new() }
     }
 
     fn words(&self) -> &[String] {
@@ -93,17 +94,19 @@ impl<'a> Title<'a> {
     }
 
     pub fn specificity(&self) -> Specificity {
-        let (words, length) = (self.words(), self.letters.len());
-        let has = |listed: &[&str]| words.iter().any(|word| listed.contains(&word.as_str()));
-        // Chinese has no spaces, but three bytes to a character.
-        let is_phrase = words.len() >= 3 || !self.letters.is_ascii();
-        if length >= 60 || length >= 35 && !has(SECTIONS) && !has(FOLLOW_UPS) {
-            Specificity::Long
-        } else if length >= 16 && is_phrase && !has(SECTIONS) && !has(FOLLOW_UPS) || length >= 40 {
-            Specificity::Telling
-        } else {
-            Specificity::Generic
-        }
+        *self.specificity.get_or_init(|| {
+            let words = self.words();
+            let is_stock =
+                |word: &String| [SECTIONS, FOLLOW_UPS].iter().any(|it| it.contains(&&**word));
+            // Chinese has no spaces, but three bytes to a character.
+            let is_phrase = words.len() >= 3 || !self.letters.is_ascii();
+            match (self.letters.len(), words.iter().any(is_stock)) {
+                (60.., true) | (35.., false) => Specificity::Long,
+                (40.., true) => Specificity::Telling,
+                (16.., false) if is_phrase => Specificity::Telling,
+                _ => Specificity::Generic,
+            }
+        })
     }
 
     pub fn likeness(&self, other: &Self) -> Likeness {

@@ -168,17 +168,20 @@ impl Comparison {
         let may_be_early = self.years_apart == 1
             && self.journal.agrees()
             && (self.volume.agrees() || self.summary.agrees());
-        // No issue has two papers with one long title, so their pages are miscopied or counted anew.
-        let may_be_paged_twice = self.title == Likeness::Same
-            && self.is_long()
-            && self.is_in_one_volume()
+        // A volume does not have two papers with one long title and one abstract, issue or length.
+        // Their pages are then miscopied, or counted in two ways.
+        let is_twice_in_volume =
+            self.title == Likeness::Same && self.is_long() && self.is_in_one_volume();
+        let is_one_text = is_twice_in_volume && self.summary.agrees() && !self.is_from_meeting;
+        let is_one_paper = is_twice_in_volume
             && self.page_counts[1] >= PAGES_OF_A_PAPER
             && (self.issue.agrees() || self.page_counts[0] == self.page_counts[1]);
+        let is_paged_apart = self.pages == Paging::Different;
         self.doi.differs()
             || self.volume.differs()
-            || self.issue.differs()
+            || self.issue.differs() && (is_paged_apart || !is_one_text)
             || self.is_abstract_and_paper
-            || self.pages == Paging::Different && !may_be_paged_twice
+            || is_paged_apart && !is_one_paper && !is_one_text
             || self.journal.differs() && !is_same_issue
             || self.year.differs() && !may_be_early
             || self.other_cells_differ && !self.is_in_one_volume()
