@@ -1,7 +1,7 @@
 //! Which values of a record stand out in their columns.
 
 use anyhow::Result;
-use rarefind_core::{Categories, Numbers, Row, Table};
+use rarefind_core::{Categories, Numbers, Row, Storage, Table};
 use rarefind_formats::Records;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -35,7 +35,8 @@ pub(crate) struct Usual {
 
 impl Usual {
     pub fn new(table: &Table) -> Self {
-        let ranges = table.numbers.par_iter().flat_map(|numbers| {
+        let is_dense = |numbers: &&Numbers| matches!(numbers.matrix.storage(), Storage::Dense(_));
+        let ranges = table.numbers.par_iter().filter(is_dense).flat_map(|numbers| {
             let named = numbers.names.par_iter().enumerate();
             named.filter_map(|(column, name)| Some((name.clone(), range(numbers, column)?)))
         });
