@@ -149,6 +149,15 @@ fn bibtex() {
 }
 
 #[test]
+fn xml() {
+    let samples = [
+        "<xml><records><record><titles><title><style>A &amp; &#233;</style></title></titles><notes>a</notes></record></records></xml>",
+        "<?xml version=\"1.0\"?><PubmedArticleSet><PubmedArticle><MedlineCitation><Article><Abstract><AbstractText Label=\"A\">b</AbstractText></Abstract></Article></MedlineCitation></PubmedArticle></PubmedArticleSet>",
+    ];
+    fuzz("xml", &samples.map(str::as_bytes));
+}
+
+#[test]
 fn csl_json() {
     let sample = r#"[{"id":1,"type":"book","title":"Owls","author":[{"family":"Roe"}],"issued":{"date-parts":[[2019]]}}]"#;
     fuzz("json", &[sample.as_bytes()]);

@@ -12,6 +12,10 @@ pub const CELL: usize = 4 * MIB;
 pub const COLUMNS: usize = 100_000;
 /// The highest column index of a LIBSVM file.
 pub const INDEX: u32 = 1 << 25;
+/// The levels of elements in XML.
+pub const NESTING: usize = 64;
+/// The exports in one zip archive.
+pub const PACKED_FILES: usize = 1000;
 
 /// The most bytes that a compressed file of this size may unpack to.
 ///
@@ -43,6 +47,16 @@ pub(crate) fn check_line(bytes: usize) -> Result<()> {
 
 pub(crate) fn check_columns(columns: usize) -> Result<()> {
     ensure!(columns <= COLUMNS, "there are more columns than the limit of {COLUMNS}");
+    Ok(())
+}
+
+pub(crate) fn check_nesting(depth: usize) -> Result<()> {
+    ensure!(depth <= NESTING, "its elements are nested deeper than the limit of {NESTING}");
+    Ok(())
+}
+
+pub(crate) fn check_packed_files(files: usize) -> Result<()> {
+    ensure!(files <= PACKED_FILES, "it holds more files than the limit of {PACKED_FILES}");
     Ok(())
 }
 

@@ -111,8 +111,23 @@ const PAGES: &[&str] = &[
     "page count 页码",
 ];
 
+/// Ovid has its tags for headings. Any other table of `TI` and `AB` is read in the same way.
+const OVID: Headings = &[
+    (Role::Title, &["ti"]),
+    (Role::Abstract, &["ab"]),
+    (Role::Keywords, &["de", "kw", "kf"]),
+    (Role::Authors, &["au"]),
+    (Role::Year, &["py", "yr"]),
+    (Role::Doi, &["di", "do"]),
+    (Role::Journal, &["jn", "so"]),
+    (Role::Volume, &["vo", "vl"]),
+    (Role::Issue, &["ip"]),
+    (Role::Pages, &["pg"]),
+];
+
 /// Exports that are known by some headings together, and what their other headings mean.
 const EXPORTS: &[(&[&str], Headings)] = &[
+    (&["ti", "orn"], OVID),
     // Web of Science
     (
         &["ti", "au", "py"],
@@ -130,27 +145,14 @@ const EXPORTS: &[(&[&str], Headings)] = &[
             (Role::LastPage, &["ep"]),
         ],
     ),
-    // Ovid, and any other table that has tags for headings
-    (
-        &["ti", "ab"],
-        &[
-            (Role::Title, &["ti"]),
-            (Role::Abstract, &["ab"]),
-            (Role::Keywords, &["de", "kw", "kf"]),
-            (Role::Authors, &["au"]),
-            (Role::Year, &["py", "yr"]),
-            (Role::Doi, &["di", "do"]),
-            (Role::Journal, &["jn", "so"]),
-            (Role::Volume, &["vo", "vl"]),
-            (Role::Issue, &["ip"]),
-            (Role::Pages, &["pg"]),
-        ],
-    ),
+    (&["ti", "ab"], OVID),
     // ClinicalTrials.gov
     (&["nct number"], &[]),
     (&["nct id", "brief title"], &[]),
     // The WHO's registry has no summary. What was tried says most about a trial.
     (&["trial id", "public title"], &[(Role::Abstract, &["intervention"])]),
+    // EPPI-Reviewer
+    (&["short title", "title", "year"], &[]),
     // OpenAlex
     (&["display name", "publication year"], &[]),
 ];

@@ -29,6 +29,8 @@ pub struct Sheet {
     pub(crate) vectors: Option<Arc<Matrix>>,
     pub(crate) packed_bits: bool,
     pub(crate) streamed: Streamed,
+    /// The other files of an archive whose first this is.
+    pub(crate) further: Vec<Sheet>,
     /// The type of each column, in a format that has types. Otherwise it is empty.
     pub(crate) stored_types: Vec<Option<StoredType>>,
     /// For formats that name each field: the place of each name, and the cells that were given.

@@ -7,8 +7,21 @@ use serde::{Deserialize, Serialize};
 
 const PLAIN_YES: &[&str] = &["1", "yes", "true", "include", "included", "relevant"];
 const PLAIN_NO: &[&str] = &["0", "-1", "no", "false", "exclude", "excluded", "irrelevant"];
-const OTHER_YES: &[&str] = &["y", "t", "positive", "pos", "active"];
-const OTHER_NO: &[&str] = &["n", "f", "negative", "neg", "inactive", "not relevant"];
+const OTHER_YES: &[&str] = &["y", "t", "positive", "pos", "active", "eligible"];
+const OTHER_NO: &[&str] = &[
+    "n",
+    "f",
+    "negative",
+    "neg",
+    "inactive",
+    "not relevant",
+    "not included",
+    "ineligible",
+    "not eligible",
+];
+/// A screener's short forms of include and exclude.
+const SHORT_YES: &[&str] = &["i", "in", "inc", "incl"];
+const SHORT_NO: &[&str] = &["e", "ex", "exc", "excl", "out"];
 const UNDECIDED: &[&str] = &["maybe", "unsure", "undecided", "skip", "skipped"];
 
 /// What a usual label word means: yes, 1, include and so on, in any letter case.
@@ -26,8 +39,16 @@ pub fn is_undecided(cell: &str) -> bool {
 }
 
 fn meaning(key: &str) -> Option<bool> {
-    let among = |lists: [&[&str]; 2]| lists.iter().any(|words| words.contains(&key));
-    among([PLAIN_YES, OTHER_YES]).then_some(true).or(among([PLAIN_NO, OTHER_NO]).then_some(false))
+    let among = |lists: [&[&str]; 3]| lists.iter().any(|words| words.contains(&key));
+    if among([PLAIN_YES, OTHER_YES, SHORT_YES]) {
+        return Some(true);
+    }
+    among([PLAIN_NO, OTHER_NO, SHORT_NO]).then_some(false)
+}
+
+/// Whether a [`class_key`] is a label only among other labels: beside `II`, `I` is a numeral.
+pub(crate) fn is_short_form(key: &str) -> bool {
+    SHORT_YES.contains(&key) || SHORT_NO.contains(&key)
 }
 
 /// Whether a [`class_key`] would be a label even in a column whose heading says nothing.

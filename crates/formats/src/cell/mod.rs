@@ -17,7 +17,7 @@ pub(crate) use date::parse_date;
 pub use formula::spreadsheet_safe;
 pub(crate) use formula::unguarded;
 pub(crate) use image::{are_images, is_image};
-pub(crate) use label::{Classes, class_key, is_plain_label};
+pub(crate) use label::{Classes, class_key, is_plain_label, is_short_form};
 pub use label::{is_undecided, parse_label};
 pub(crate) use number::{
     has_leading_zero, in_full, is_padded_code, parse_list, parse_number, spell_number, unit_of,

@@ -11,7 +11,8 @@ pub(super) enum Binary {
     JsonArray,
     Npy,
     Parquet,
-    Workbook,
+    Xls,
+    Zip,
 }
 
 pub(super) enum Textual {
@@ -30,12 +31,16 @@ pub(super) fn extension(path: &Path) -> String {
     name.rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
 }
 
+/// Whether a file is XML or a web page. A table's first heading may be in angle brackets too.
+pub(super) fn is_xml(start: &[u8]) -> bool {
+    const STARTS: &[&str] =
+        &["<?xml", "<!", "<xml", "<records", "<pubmedarticle", "<html", "<table"];
+    let text = encoding_rs::UTF_8.decode(start).0.trim_start().to_lowercase();
+    STARTS.iter().any(|start| text.starts_with(start))
+}
+
 pub(super) fn binary(start: &[u8]) -> Result<Option<Binary>> {
     const UNREAD: &[(&[u8], &str)] = &[
-        (
-            b"\xd0\xcf\x11\xe0",
-            "an old .xls workbook, or one with a password; save it as plain .xlsx",
-        ),
         (b"%PDF-", "a PDF file; export the records as RIS or CSV"),
         (b"{\\rtf", "a text document; export the records as RIS or CSV"),
         (b"ARROW1\0", "in Arrow's Feather format; save it as Parquet"),
@@ -61,7 +66,8 @@ pub(super) fn binary(start: &[u8]) -> Result<Option<Binary>> {
         _ if start.starts_with(vectors::MAGIC) => Some(Binary::Npy),
         // A page header follows, whose first byte no heading such as `PAR1,PAR2` has.
         [b'P', b'A', b'R', b'1', 0x15, ..] => Some(Binary::Parquet),
-        [b'P', b'K', 3, 4, ..] => Some(Binary::Workbook),
+        [b'P', b'K', 3, 4, ..] => Some(Binary::Zip),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => Some(Binary::Xls),
         _ => None,
     })
 }
@@ -72,7 +78,6 @@ pub(super) fn textual(head: &str, extension: &str, options: &ReadOptions) -> Res
     }
     let is_table = matches!(extension, "csv" | "tsv" | "tab");
     let lines = || head.lines().map(str::trim).filter(|line| !line.is_empty()).take(200);
-    let first = lines().next().unwrap_or_default();
     // A cell of a table may quote a tagged record, but other files may have any preamble.
     let preamble = if is_table { 1 } else { usize::MAX };
     if let Some(dialect) = lines().take(preamble).find_map(Dialect::opened_by) {
@@ -86,15 +91,11 @@ pub(super) fn textual(head: &str, extension: &str, options: &ReadOptions) -> Res
         return Ok(Textual::Arff);
     }
     let mut starts = head.chars().filter(|letter| !letter.is_whitespace());
-    match (starts.next(), starts.next()) {
-        (Some('{'), Some('"' | '}')) => return Ok(Textual::JsonLines),
-        (Some('<'), Some('?' | '!' | 'h' | 'x')) if first.contains('>') => {
-            bail!("the file is XML or a web page; export the records as RIS or CSV")
-        }
-        _ if lines().take(preamble).any(|line| bibtex::opening(line).is_some()) => {
-            return Ok(Textual::Bibtex);
-        }
-        _ => {}
+    if let (Some('{'), Some('"' | '}')) = (starts.next(), starts.next()) {
+        return Ok(Textual::JsonLines);
+    }
+    if lines().take(preamble).any(|line| bibtex::opening(line).is_some()) {
+        return Ok(Textual::Bibtex);
     }
     let mut words = lines().filter(|line| !line.starts_with('#')).map(str::split_ascii_whitespace);
     let has_pairs = words.find_map(|mut words| words.nth(1)).is_some_and(is_pair);

@@ -1,5 +1,6 @@
 //! One reader for each format. Each makes a [`Sheet`].
 
+mod archive;
 mod arff;
 mod bibtex;
 mod citations;
@@ -21,6 +22,7 @@ pub(crate) mod tags;
 mod text;
 pub(crate) mod work_type;
 mod workbook;
+mod xml;
 
 pub(crate) use input::{Bytes, Input};
 
@@ -49,7 +51,9 @@ pub(crate) struct Reading<'a> {
 
 /// Reads the cells of one file, without recognising its columns.
 pub fn read_sheet(path: &Path, options: &ReadOptions) -> Result<Sheet> {
-    read(path, options, None)
+    let sheet = read(path, options, None)?;
+    ensure!(sheet.further.is_empty(), "{}: it holds several files; unpack it", path.display());
+    Ok(sheet)
 }
 
 pub(crate) fn read(path: &Path, options: &ReadOptions, planner: Option<Planner>) -> Result<Sheet> {
@@ -61,14 +65,18 @@ pub(crate) fn read(path: &Path, options: &ReadOptions, planner: Option<Planner>)
 impl Reading<'_> {
     pub fn read(mut self, input: Input, extension: &str) -> Result<Sheet> {
         let name = self.source.name.clone();
-        let sheet = if let Some(format) = format::binary(input.start()).context(name.clone())? {
+        let sheet = if format::is_xml(input.start()) {
+            self.source.has_rows = true;
+            xml::read(input, &self)?
+        } else if let Some(format) = format::binary(input.start()).context(name.clone())? {
             self.source.has_rows = true;
             let bytes = input.into_bytes().context(name.clone())?;
             match format {
                 Binary::JsonArray => csl::read(&bytes, &self),
                 Binary::Npy => npy::read(&bytes, &self),
                 Binary::Parquet => contained(|| parquet::read(&bytes, &self)),
-                Binary::Workbook => contained(|| workbook::read(&bytes, &self)),
+                Binary::Xls => contained(|| workbook::read_xls(&bytes, &self)),
+                Binary::Zip => contained(|| archive::read(&bytes, &self)),
             }
             .map_err(|error| self.naming_file(error))?
         } else {

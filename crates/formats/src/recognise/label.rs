@@ -1,7 +1,7 @@
 //! Finds the label column, on good evidence only, and works out which value is positive.
 
 use super::Survey;
-use crate::cell::{Classes, class_key, is_plain_label, listed, parse_label, quoted};
+use crate::cell::{Classes, class_key, is_plain_label, is_short_form, listed, parse_label, quoted};
 use crate::sheet::Convention;
 use crate::{ColumnKind, names};
 use anyhow::{Result, bail};
@@ -85,7 +85,12 @@ fn headed<'a>(survey: &'a Survey, names: &'a [&str]) -> impl Iterator<Item = usi
 
 /// The best column that has both the heading and the values of a label.
 pub(crate) fn named_label(survey: &Survey) -> Option<usize> {
-    headed(survey, names::LABELS).find(|&place| are_usual(&few_values(survey, place)))
+    let is_usual = |&place: &usize| are_usual(&few_values(survey, place));
+    // ASReview and rarefind each add their decisions after the columns that they were given.
+    let is_ours = |&place: &usize| survey.results[place];
+    let ours = headed(survey, &["label"]).find(is_ours);
+    let newest = headed(survey, &["asreview label"]).chain(ours).filter(is_usual).max();
+    newest.or_else(|| headed(survey, names::LABELS).find(is_usual))
 }
 
 /// The one column that says include and exclude, or relevant and irrelevant, under any heading.
@@ -120,7 +125,8 @@ pub(super) fn find(survey: &Survey) -> Result<Option<usize>> {
     if let Some(positive) = survey.options.positive.as_deref().map(class_key) {
         let has_it =
             |&place: &usize| survey.sheet.columns[place].iter().any(|it| class_key(it) == positive);
-        let found = headed(survey, names::LABELS).chain(possible()).chain(last).find(has_it);
+        let usual = named_label(survey).into_iter().chain(headed(survey, names::LABELS));
+        let found = usual.chain(possible()).chain(last).find(has_it);
         return match found.or_else(|| headed(survey, names::LABELS).chain(possible()).next()) {
             None => bail!(why_none(survey)),
             found => Ok(found),
@@ -160,7 +166,11 @@ pub(crate) fn classes_of<'a>(heading: &str, cells: impl Iterator<Item = &'a str>
     let meanings: Vec<_> = classes.iter().map(|class| parse_label(&class.0)).collect();
     let is_review = heading.contains("include") || heading.starts_with("asreview");
     let is_word = |class: &(String, usize)| class.0.parse::<f64>().is_err();
-    let has_both = meanings.contains(&Some(true)) && meanings.contains(&Some(false));
+    let says = |label| {
+        let mut words = classes.iter().filter(|it| classes.len() <= 3 || !is_short_form(&it.0));
+        words.any(|class| parse_label(&class.0) == Some(label))
+    };
+    let has_both = says(true) && says(false);
     match &classes[..] {
         _ if has("0") && has("-1") && is_review => Classes::MinusOneUnseen,
         [_, _, _, ..] if has("0") && has("-1") => Classes::Unknown,
@@ -178,7 +188,7 @@ pub(crate) fn classes_of<'a>(heading: &str, cells: impl Iterator<Item = &'a str>
 /// The rarer value is what a search is for. Of two that are as common, the later one in order.
 fn two(classes: &[(String, usize)]) -> Classes {
     let rank = |(key, count): &(String, usize)| {
-        let said = parse_label(key).filter(|_| key.parse::<f64>().is_err());
+        let said = parse_label(key).filter(|_| key.parse::<f64>().is_err() && !is_short_form(key));
         (said.map_or(1, |positive| 2 * u8::from(positive)), std::cmp::Reverse(*count), key.clone())
     };
     let positive = usize::from(rank(&classes[1]) > rank(&classes[0]));

@@ -105,7 +105,14 @@ impl<'a> Survey<'a> {
                 Some(LeftOut::EarlierResult)
             }
             _ if self.exported => Some(LeftOut::Bibliographic),
-            Some(Role::Authors | Role::Year) => Some(LeftOut::Bibliographic),
+            Some(
+                Role::Authors
+                | Role::Year
+                | Role::Volume
+                | Role::Issue
+                | Role::Pages
+                | Role::LastPage,
+            ) => Some(LeftOut::Bibliographic),
             _ if self.literature && names::is_screening_remark(heading) => {
                 Some(LeftOut::EarlierResult)
             }

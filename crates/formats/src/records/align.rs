@@ -30,9 +30,10 @@ impl Records {
             let is_usual = matches!(self.schema.classes, Classes::Usual | Classes::MinusOneUnseen);
             (column.kind == ColumnKind::Label).then(|| {
                 let chosen = options.label.as_ref().and_then(|name| sheet.find(name));
-                chosen
-                    .or_else(|| sheet.find(&column.name))
-                    .or_else(|| named_label(survey).filter(|_| is_usual))
+                let best = named_label(survey).filter(|_| is_usual);
+                let is_newer =
+                    |&place: &usize| names::words(&sheet.names[place]) == "asreview label";
+                chosen.or(best.filter(is_newer)).or_else(|| sheet.find(&column.name)).or(best)
             })?
         });
         assign(&|column| {
@@ -99,6 +100,21 @@ impl Records {
         }
         self.file_rows.push(sheet.rows);
         self.notes.append(&mut sheet.notes);
+        self.append_further(sheet.further, options)
+    }
+
+    /// Appends the other files of an archive, which counts as one file.
+    pub(super) fn append_further(
+        &mut self,
+        sheets: Vec<Sheet>,
+        options: &ReadOptions,
+    ) -> Result<()> {
+        let archive = self.file_rows.len() - 1;
+        for sheet in sheets {
+            self.append(sheet, options)?;
+        }
+        let rows = self.file_rows.drain(archive..).sum();
+        self.file_rows.push(rows);
         Ok(())
     }
 

@@ -139,6 +139,7 @@ impl Records {
                 examples: sheet.streamed.head.unwrap_or_default().examples,
             },
         };
+        records.append_further(sheet.further, options)?;
         records.leave_out_repeats(options);
         Ok(records)
     }

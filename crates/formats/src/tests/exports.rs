@@ -28,7 +28,7 @@ fn column<'a>(records: &'a Records, name: &str) -> Vec<&'a str> {
 #[test]
 fn every_format_keeps_every_character_and_label() {
     let read = records("t.csv", FRAGILE);
-    for extension in ["csv", "tsv", "xlsx", "parquet", "ris"] {
+    for extension in ["csv", "tsv", "xlsx", "parquet", "ris", "bib"] {
         let back = round_trip(&read, extension, &[extra("label", &["1", "", "0"])]);
         for name in ["id", "title", "abstract", "balance"] {
             assert_eq!(column(&back, name), column(&read, name), "{extension}");
@@ -109,7 +109,7 @@ fn a_database_s_table_becomes_a_whole_citation_in_ris() {
     assert_eq!(
         column(&back, "authors"),
         [
-            "Roe AB; van Doe C.-D.; Poe E Jr.",
+            "Roe, A. B.; van Doe, C.-D.; Poe, E., Jr.",
             "Roe, A.; Doe, Cy",
             "Roe, A. B.",
             "Office of Owls, Bats and Moths"
@@ -118,7 +118,8 @@ fn a_database_s_table_becomes_a_whole_citation_in_ris() {
     let folder = Folder::new();
     write_rows(&folder.path("out.ris"), &records("t.csv", table), &[0], &[]).unwrap();
     let written = std::fs::read_to_string(folder.path("out.ris")).unwrap();
-    let cited = "T2  - Owl Notes\r\nN1  - rarefind: Journal = Owl N.\r\nSP  - 3\r\nEP  - 9\r\n";
+    let cited =
+        "T2  - Owl N.\r\nSP  - 3\r\nEP  - 9\r\nN1  - rarefind: Source title = Owl Notes\r\n";
     assert!(written.contains(cited), "{written}");
 }
 

@@ -1,7 +1,11 @@
 //! Writes records back, with every field that came in.
 
+mod asreview;
+mod bibtex;
+mod citation;
 mod delimited;
 mod parquet;
+mod persons;
 mod ris;
 mod unfinished;
 mod workbook;
@@ -30,8 +34,8 @@ pub struct ExtraColumn {
     pub cells: Strings,
 }
 
-/// Writes every record, in the format that the path ends in: `.csv`, `.tsv`, `.xlsx`, `.parquet`
-/// or `.ris`. The file appears whole or not at all.
+/// Writes every record, in the format that the path ends in: `.csv`, `.tsv`, `.xlsx`, `.parquet`,
+/// `.ris` or `.bib`. The file appears whole or not at all.
 ///
 /// An extra column replaces one of the same name if that loses nothing. Otherwise the records'
 /// own is kept, with `_input` after its name.
@@ -53,9 +57,16 @@ pub fn write_rows(
         "xlsx" => |export, out| workbook::write(export, out),
         "parquet" => |export, out| parquet::write(export, out),
         "ris" => |export, out| ris::write(export, out),
-        _ => bail!("{}: the name must end in .csv, .tsv, .xlsx, .parquet or .ris", path.display()),
+        "bib" => |export, out| bibtex::write(export, out),
+        _ => bail!(
+            "{}: the name must end in .csv, .tsv, .xlsx, .parquet, .ris or .bib",
+            path.display()
+        ),
     };
-    let export = Export::new(records, rows, extra)?;
+    let mut export = Export::new(records, rows, extra)?;
+    if matches!(extension.as_str(), "csv" | "tsv" | "xlsx") && asreview::can_screen(records) {
+        export.suit_asreview();
+    }
     replace(path, |out| write(&export, out))
         .with_context(|| format!("cannot write {}", path.display()))
 }

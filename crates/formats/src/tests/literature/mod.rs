@@ -1,7 +1,10 @@
 //! Exports of publications.
 
+mod archives;
 mod boundaries;
+mod citations;
 mod headings;
+mod labels;
 mod structured;
 
 use super::*;

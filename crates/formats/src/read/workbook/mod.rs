@@ -1,26 +1,86 @@
-//! Excel's xlsx workbooks.
+//! Workbooks: Excel's xlsx and xls, and OpenDocument's ods.
+
+mod ods;
 
 use super::Reading;
+use super::archive::Archive;
 use super::header::{self, GridRow};
 use crate::cell::{DAY, in_full, listed, parse_moment, spell_duration, spell_moment, spell_time};
 use crate::{Sheet, limits};
 use anyhow::{Context, Result, bail, ensure};
-use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
-use std::io::{self, Cursor, Read};
+use calamine::{Data, DataRef, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Xls, Xlsx};
+use std::io::{BufReader, Cursor};
 
-type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+const DAMAGED: &str = "the workbook is damaged or has a password";
 
-pub(super) fn read(bytes: &[u8], reading: &Reading) -> Result<Sheet> {
-    check_archive(bytes)?;
-    let mut workbook = Xlsx::new(Cursor::new(bytes)).context("the workbook is damaged")?;
-    let size = bytes.len() as u64;
+pub(super) fn read_xlsx(bytes: &[u8], reading: &Reading) -> Result<Sheet> {
+    let workbook = Xlsx::new(Cursor::new(bytes)).context(DAMAGED)?;
+    choose_sheet(workbook, reading, |workbook, name| {
+        let mut cells = workbook.worksheet_cells_reader(name)?;
+        let (mut grid, mut formulas) = (Grid::new(reading, bytes), Formulas::default());
+        while let Some(cell) = cells.next_cell_with_formula_metadata()? {
+            if cell.formula.is_some() {
+                formulas.add(cell.pos.0.saturating_add(1), &cell.value);
+            }
+            grid.add_cell(cell.pos, &cell.value)?;
+        }
+        let mut sheet = grid.finish()?;
+        sheet.notes.extend(formulas.note(reading));
+        Ok(sheet)
+    })
+}
+
+pub(super) fn read_xls(bytes: &[u8], reading: &Reading) -> Result<Sheet> {
+    read_whole(Xls::new(Cursor::new(bytes)).context(DAMAGED)?, bytes, reading)
+}
+
+pub(super) fn read_ods(bytes: &[u8], archive: &mut Archive, reading: &Reading) -> Result<Sheet> {
+    ods::check_repeats(BufReader::new(archive.by_name("content.xml")?), bytes.len() as u64)?;
+    read_whole(Ods::new(Cursor::new(bytes)).context(DAMAGED)?, bytes, reading)
+}
+
+/// Reads a workbook whose library holds all its cells at once.
+fn read_whole<'a, W>(workbook: W, bytes: &[u8], reading: &Reading) -> Result<Sheet>
+where
+    W: Reader<Cursor<&'a [u8]>, Error: std::error::Error + Send + Sync + 'static>,
+{
+    choose_sheet(workbook, reading, |workbook, name| {
+        let (range, mut grid) = (workbook.worksheet_range(name)?, Grid::new(reading, bytes));
+        let (top, left) = range.start().unwrap_or_default();
+        for (row, column, value) in range.used_cells() {
+            grid.add_cell((top + row as u32, left + column as u32), &borrowed(value))?;
+        }
+        grid.finish()
+    })
+}
+
+fn borrowed(value: &Data) -> DataRef<'_> {
+    match value {
+        Data::Empty => DataRef::Empty,
+        Data::Int(number) => DataRef::Int(*number),
+        Data::Float(number) => DataRef::Float(*number),
+        Data::Bool(truth) => DataRef::Bool(*truth),
+        Data::String(text) => DataRef::SharedString(text),
+        Data::DateTime(time) => DataRef::DateTime(*time),
+        Data::DateTimeIso(text) => DataRef::DateTimeIso(text.clone()),
+        Data::DurationIso(text) => DataRef::DurationIso(text.clone()),
+        Data::Error(error) => DataRef::Error(error.clone()),
+    }
+}
+
+/// Reads the sheet that was named, or else the one that holds the records.
+fn choose_sheet<'a, W: Reader<Cursor<&'a [u8]>>>(
+    mut workbook: W,
+    reading: &Reading,
+    read_sheet: impl Fn(&mut W, &str) -> Result<Sheet>,
+) -> Result<Sheet> {
     if let Some(wanted) = &reading.options.sheet {
         let names = workbook.sheet_names();
         let Some(name) = names.iter().find(|name| name.to_lowercase() == wanted.to_lowercase())
         else {
             bail!(rarefind_core::unknown("sheet", wanted, names.iter().map(String::as_str)));
         };
-        return read_sheet(&mut workbook, name, size, reading);
+        return read_sheet(&mut workbook, name);
     }
     let shown = workbook.sheets_metadata().iter().filter(|sheet| {
         sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
@@ -28,7 +88,7 @@ pub(super) fn read(bytes: &[u8], reading: &Reading) -> Result<Sheet> {
     let names: Vec<String> = shown.map(|sheet| sheet.name.clone()).collect();
     let mut tables = Vec::new();
     for name in names {
-        let sheet = read_sheet(&mut workbook, &name, size, reading)?;
+        let sheet = read_sheet(&mut workbook, &name)?;
         if sheet.rows > 0 {
             tables.push((name, sheet));
         }
@@ -54,58 +114,6 @@ pub(super) fn read(bytes: &[u8], reading: &Reading) -> Result<Sheet> {
             .push(format!("{file}: only the sheet `{name}` is read; --sheet chooses another"));
     }
     Ok(largest)
-}
-
-/// Unpacks each part once without keeping it, as the sizes that an archive states may be false.
-fn check_archive(bytes: &[u8]) -> Result<()> {
-    const DAMAGED: &str = "the workbook is damaged or cut short";
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).context(DAMAGED)?;
-    ensure!(
-        archive.index_for_name("xl/workbook.xml").is_some(),
-        "the file is a zip archive but not an .xlsx workbook; unpack it, or save it as .xlsx, CSV or .npy"
-    );
-    let (packed, mut unpacked) = (bytes.len() as u64, 0_u64);
-    for index in 0..archive.len() {
-        let part = archive.by_index(index).context(DAMAGED)?;
-        limits::check_unpacked(packed, unpacked.saturating_add(part.size()))?;
-        let mut part = part.take(limits::unpacked(packed) + 1);
-        unpacked += io::copy(&mut part, &mut io::sink()).context(DAMAGED)?;
-        limits::check_unpacked(packed, unpacked)?;
-    }
-    Ok(())
-}
-
-fn read_sheet(workbook: &mut Workbook, name: &str, size: u64, reading: &Reading) -> Result<Sheet> {
-    let mut cells = workbook.worksheet_cells_reader(name)?;
-    let mut grid = Grid { reading, first_rows: Vec::new(), sheet: None };
-    let (mut row, mut line, mut bytes) = (Vec::new(), 0, 0);
-    let mut formulas = Formulas::default();
-    while let Some(cell) = cells.next_cell_with_formula_metadata()? {
-        let ((number, place), text) = (cell.pos, text_of(&cell.value));
-        if cell.formula.is_some() {
-            formulas.add(number.saturating_add(1), &cell.value);
-        }
-        // Many cells can point to one long string.
-        bytes += text.len() as u64;
-        limits::check_unpacked(size, bytes)?;
-        limits::check_columns(place as usize)?;
-        if number.saturating_add(1) != line {
-            grid.push(&mut row, line)?;
-            row.clear();
-            line = number.saturating_add(1);
-        }
-        if !text.trim().is_empty() {
-            row.push((place as usize, text));
-        }
-    }
-    grid.push(&mut row, line)?;
-    let mut sheet = match grid.sheet {
-        Some(sheet) => sheet,
-        None => grid.start()?,
-    };
-    header::finish(&mut sheet);
-    sheet.notes.extend(formulas.note(reading));
-    Ok(sheet)
 }
 
 /// A program that writes a workbook computes no formula. It stores no value, or 0 for every one.
@@ -150,13 +158,62 @@ struct Grid<'a> {
     reading: &'a Reading<'a>,
     first_rows: Vec<GridRow>,
     sheet: Option<Sheet>,
+    /// The filled cells of the present row, with their places.
+    row: Vec<(usize, String)>,
+    line: u32,
+    /// The size of the file, and of the text so far.
+    packed: u64,
+    unpacked: u64,
 }
 
-impl Grid<'_> {
-    fn push(&mut self, fields: &mut Vec<(usize, String)>, line: u32) -> Result<()> {
+impl<'a> Grid<'a> {
+    fn new(reading: &'a Reading<'a>, file: &[u8]) -> Self {
+        let packed = file.len() as u64;
+        Self {
+            reading,
+            first_rows: Vec::new(),
+            sheet: None,
+            row: Vec::new(),
+            line: 0,
+            packed,
+            unpacked: 0,
+        }
+    }
+
+    /// Adds the cells in the order in which they are read.
+    fn add_cell(&mut self, (number, place): (u32, u32), value: &DataRef) -> Result<()> {
+        let text = text_of(value);
+        // Many cells can point to one long string.
+        self.unpacked += text.len() as u64;
+        limits::check_unpacked(self.packed, self.unpacked)?;
+        limits::check_columns(place as usize)?;
+        if number.saturating_add(1) != self.line {
+            self.end_row()?;
+            self.line = number.saturating_add(1);
+        }
+        if !text.trim().is_empty() {
+            self.row.push((place as usize, text));
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Sheet> {
+        self.end_row()?;
+        let mut sheet = match self.sheet.take() {
+            Some(sheet) => sheet,
+            None => self.start()?,
+        };
+        header::finish(&mut sheet);
+        Ok(sheet)
+    }
+
+    fn end_row(&mut self) -> Result<()> {
+        let (fields, line) = (&mut self.row, self.line);
         let Some(width) = fields.iter().map(|field| field.0 + 1).max() else { return Ok(()) };
         if let Some(sheet) = &mut self.sheet {
-            return Self::add(sheet, fields, line, self.reading);
+            Self::add(sheet, fields, line, self.reading)?;
+            fields.clear();
+            return Ok(());
         }
         let mut cells = vec![String::new(); width];
         fields.drain(..).for_each(|(place, text)| cells[place] = text);
