@@ -30,7 +30,7 @@ fn with_replaced(old: &str, new: &str) -> Desk {
 fn a_project_of_version_1_opens_with_all_it_held_and_goes_on() {
     let desk = with_file(VERSION_1);
     desk.run("export p out.csv");
-    let names = ["decision", "origin", "reviewer", "note", "tags", "duplicate_of"];
+    let names = ["decision", "origin", "reviewer", "note", "tags", "duplicate_of_row"];
     let columns = names.map(|name| desk.column("out.csv", name));
     let lines = (0..columns[0].len()).map(|row| columns.each_ref().map(|it| &*it[row]).join("|"));
     assert_eq!(

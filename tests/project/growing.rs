@@ -22,7 +22,7 @@ fn add(desk: &Desk, works: &str) {
 
 fn exported(desk: &Desk) -> [Vec<String>; 2] {
     desk.run("export p out.csv");
-    ["duplicate_of", "label"].map(|name| desk.column("out.csv", name))
+    ["duplicate_of_row", "label"].map(|name| desk.column("out.csv", name))
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub(super) fn check(head: &str, named_as_table: bool) -> Result<()> {
         return Ok(());
     }
     let is_numbers = !rest.is_empty() && rest.iter().all(|line| is_numbers(line));
-    let is_paths = is_path(first) && count(is_path) * 2 > lines.len();
+    let is_paths = count(is_path) * 2 > lines.len();
     let has_paragraphs = head.trim().lines().take(SAMPLE).any(|line| line.trim().is_empty());
     let heading = names::words(first);
     let is_short = heading.split(' ').count() <= 4 && !first.ends_with('.');

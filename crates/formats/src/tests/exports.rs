@@ -20,11 +20,6 @@ fn round_trip(records: &Records, extension: &str, extra: &[ExtraColumn]) -> Reco
     read_records(&[path], &ReadOptions::default()).unwrap()
 }
 
-fn column<'a>(records: &'a Records, name: &str) -> Vec<&'a str> {
-    let place = records.columns().iter().position(|column| column.name == name).expect(name);
-    (0..records.len()).map(|row| records.cell(row, place)).collect()
-}
-
 #[test]
 fn every_format_keeps_every_character_and_label() {
     let read = records("t.csv", FRAGILE);

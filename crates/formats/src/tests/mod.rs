@@ -82,6 +82,11 @@ fn numbers(dataset: &Dataset) -> Vec<Vec<f32>> {
     rows_of(&dataset.table.numbers.as_ref().unwrap().matrix)
 }
 
+fn column<'a>(records: &'a Records, name: &str) -> Vec<&'a str> {
+    let place = records.columns().iter().position(|column| column.name == name).expect(name);
+    (0..records.len()).map(|row| records.cell(row, place)).collect()
+}
+
 fn cells(records: &Records) -> Vec<Vec<&str>> {
     (0..records.len()).map(|row| records.row(row).collect()).collect()
 }

@@ -14,11 +14,6 @@ fn fields(records: &Records, role: Role) -> Vec<&str> {
     (0..records.len()).map(|row| records.field(row, role)).collect()
 }
 
-fn column<'a>(records: &'a Records, name: &str) -> Vec<&'a str> {
-    let place = records.columns().iter().position(|column| column.name == name).expect(name);
-    (0..records.len()).map(|row| records.cell(row, place)).collect()
-}
-
 /// The first record's title, abstract, authors, year, DOI, journal, volume, issue and pages.
 fn citation(records: &Records) -> String {
     use Role::*;
