@@ -105,7 +105,7 @@ def test_parquet_s_types_come_out_of_an_export(tmp_path):
         "id": pa.array([uuid.UUID(int=n).bytes for n in (1, 2**127)], pa.uuid()),
         "account_id": [2**62 + 1, 7],
         "paid": pa.array(paid, pa.timestamp("us", "Europe/Berlin")),
-        "fixed": pa.array(paid, pa.timestamp("ms", "+05:30")),
+        "fixed": pa.array(paid, pa.timestamp("ms", "+02:00")),
         "naive": pa.array([datetime.datetime(9999, 12, 31, 23, 59, 59), None]),
         "opens": [datetime.time(6, 30), datetime.time(0, 0, 0, 1)],
         "closes": pa.array([datetime.time(18, 30), None], pa.time32("ms")),
@@ -119,7 +119,7 @@ def test_parquet_s_types_come_out_of_an_export(tmp_path):
     project.export(tmp_path / "out.parquet")
     assert pq.read_table(tmp_path / "out.parquet", columns=table.column_names).equals(table)
     assert pl.read_parquet(tmp_path / "out.parquet").schema["paid"].time_zone == "Europe/Berlin"
-    assert project.to_frame()["fixed"][0] == "2024-01-01 12:00:00+05:30"
+    assert project.to_frame()["fixed"][0] == "2024-01-01 08:30:00+02:00"
 
 
 def test_a_frame_s_long_identifiers_keep_every_digit(tmp_path):

@@ -50,6 +50,20 @@ fn any_two_forms_meet_with_their_bits_in_one_order() {
 }
 
 #[test]
+fn one_new_fingerprint_shows_its_order() {
+    let (folder, new) = (Folder::new(), uneven(200..201));
+    let pool = read_records(&[folder.file("a.npy", array(&uneven(0..200), None))], &options("{}"));
+    for highest_first in [false, true] {
+        let mut read = pool.as_ref().unwrap().clone();
+        let later = folder.file("b.npy", array(&new, Some(highest_first)));
+        read.append_files(&[later], &options("{}")).unwrap();
+        assert!(
+            rows_of(read.vectors().unwrap())[200].iter().map(|&bit| bit as u8).eq(new[0].clone())
+        );
+    }
+}
+
+#[test]
 fn an_order_that_nothing_shows_must_be_named() {
     let row = |set: usize| (0..BITS).map(|bit| u8::from(bit == set)).collect::<Vec<_>>();
     let meet = |json| meet(array(&[row(9), row(20)], None), array(&[row(9)], Some(true)), json);
