@@ -5,6 +5,7 @@ mod calibrated_svm;
 mod constant;
 mod gaussian_process;
 mod linear_svm;
+mod mixture;
 mod newton;
 mod platt;
 mod rbf_svm;

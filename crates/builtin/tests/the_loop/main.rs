@@ -1,6 +1,7 @@
 //! The loop, driven with the built-in components.
 
 mod auto;
+mod mixed;
 mod session;
 mod shortcuts;
 mod strategies;

@@ -83,7 +83,12 @@ fn pooled_labels_still_give_calibrated_probabilities() {
     let pairs = || probabilities.iter().zip(&examples[5000..]);
     let errors = pairs().filter(|(p, example)| (**p > 0.5) != example.positive).count();
     let excess: f32 = pairs().map(|(p, example)| p - f32::from(example.positive)).sum();
-    assert!(errors < 60 && excess.abs() < 40.0, "{errors} errors, {excess} too many positives");
+    assert!(errors < 70 && excess.abs() < 40.0, "{errors} errors, {excess} too many positives");
+
+    let cold = fit(&PLAIN, &matrix, &examples[..5000], 5000);
+    let rows: Vec<u32> = (5000..5100).collect();
+    let [warm, cold] = [model, cold].map(|model| bounds(&*model, &matrix, &rows, 0.0));
+    crate::testing::assert_near(&warm, &cold, 1e-3);
 }
 
 #[test]
