@@ -5,6 +5,7 @@ mod batches;
 mod commands;
 mod crashes;
 mod damage;
+mod duplicates;
 mod format;
 mod growing;
 mod reviewers;

@@ -33,7 +33,9 @@ mod write;
 
 pub use cell::{is_undecided, parse_label, spreadsheet_safe};
 pub use dataset::{Dataset, read_dataset, require_something_to_learn};
-pub use duplicates::{Difference, DoubtfulPair, Duplicates, duplicates, find_duplicates};
+pub use duplicates::{
+    Difference, DoubtfulPair, Duplicates, duplicates, find_duplicates, is_abstract,
+};
 pub use frame::{FrameColumn, read_frame};
 pub use options::{DateOrder, DecimalMark, ReadOptions, Uint8};
 pub use overview::{Overview, read_overview};

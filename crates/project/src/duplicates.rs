@@ -1,13 +1,14 @@
-//! Hiding the duplicates among a project's records, and showing them again.
+//! A project's duplicates: those that come in with its files, and what a person says of them.
+
+mod incoming;
+mod settle;
 
 use crate::event::Event;
-use crate::project::Change;
 use crate::refused::require;
-use crate::{Origin, Project, Source};
+use crate::state::State;
+use crate::{Origin, Project};
 use anyhow::Result;
-use rarefind_formats::Records;
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::collections::BTreeSet;
 
 impl Project {
     /// Shows a record that was wrongly taken for a duplicate as one of its own.
@@ -33,82 +34,16 @@ impl Project {
     }
 }
 
-/// Adds to `groups` the records of each file that repeats an earlier one cell for cell. Two equal
-/// rows of a table may be two cases, but a whole file twice is a slip.
-fn with_repeated_files<'a>(
-    groups: &[Option<u32>],
-    records: &Records,
-    files: impl Iterator<Item = &'a Source>,
-) -> Vec<Option<u32>> {
-    let (mut groups, mut earlier, mut start) = (groups.to_vec(), Vec::<Range<usize>>::new(), 0);
-    // Equal cells say nothing of the vectors beside them.
-    for file in files.filter(|_| records.vectors().is_none()) {
-        let rows = start..start + file.rows;
-        let is_same = |old: &&Range<usize>| {
-            let mut pairs = Range::clone(old).zip(rows.clone());
-            old.len() == rows.len() && pairs.all(|(a, b)| records.row(a).eq(records.row(b)))
-        };
-        start = rows.end;
-        match earlier.iter().find(is_same) {
-            Some(old) => {
-                for (old, new) in old.clone().zip(rows) {
-                    groups[new] = groups[new].or(groups[old]).or(Some(old as u32));
-                }
-            }
-            None => earlier.push(rows),
-        }
-    }
-    groups
+/// Two rows, the lower first.
+fn pair(a: u32, b: u32) -> [u32; 2] {
+    [a.min(b), a.max(b)]
 }
 
-impl Change<'_> {
-    /// Hides the duplicates among the rows from `first_new` on, and says how many it left apart
-    /// because of their labels.
-    pub(crate) fn hide_duplicates(
-        &mut self,
-        groups: &[Option<u32>],
-        records: &Records,
-        first_new: u32,
-        labels: &[Option<bool>],
-    ) -> Result<usize> {
-        let groups = with_repeated_files(groups, records, self.state.sources.iter());
-        let mut members: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
-        for (row, best) in (0..).zip(groups) {
-            best.iter().for_each(|&best| members.entry(best).or_insert(vec![best]).push(row));
-        }
-        let mut kept_apart = 0;
-        for group in members.values() {
-            kept_apart += self.group(group, first_new, labels)?;
-        }
-        Ok(kept_apart)
-    }
-
-    /// Hides the new rows of a group, whose best comes first, and says how many it left apart.
-    fn group(&mut self, group: &[u32], first_new: u32, labels: &[Option<bool>]) -> Result<usize> {
-        let (best, old) = (group[0], group.iter().find(|&&row| row < first_new));
-        let old = old.map(|&row| self.state.shown(row)).transpose()?;
-        // An old record gives way to a better one only if nobody has seen it.
-        let is_unseen =
-            |row: u32| self.state.is_untaken(row) && self.state.remarks(row).next().is_none();
-        let displaced = old.filter(|&old| best >= first_new && is_unseen(old));
-        let shown = old.filter(|_| displaced.is_none()).unwrap_or(best);
-        let mut hidden: Vec<u32> =
-            displaced.iter().flat_map(|&old| self.state.duplicates_of(old).chain([old])).collect();
-
-        let mut label = match shown < first_new {
-            true => self.state.rows[shown as usize].standing.label(),
-            false => labels[shown as usize],
-        };
-        let mut apart = 0;
-        for &row in group.iter().filter(|&&row| row >= first_new && row != shown) {
-            match labels[row as usize] {
-                Some(own) if *label.get_or_insert(own) != own => apart += 1,
-                _ => hidden.push(row),
-            }
-        }
-        hidden
-            .into_iter()
-            .try_for_each(|row| self.log(Event::Duplicate { row, of: Some(shown) }))?;
-        Ok(apart)
+impl State {
+    /// The pairs of shown rows whose groups a person has told apart.
+    fn parted_groups(&self) -> BTreeSet<[u32; 2]> {
+        let shown = |row: u32| self.rows[row as usize].duplicate_of.unwrap_or(row);
+        let groups = self.parted.iter().map(|&[a, b]| pair(shown(a), shown(b)));
+        groups.filter(|[a, b]| a != b).collect()
     }
 }

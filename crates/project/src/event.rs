@@ -23,6 +23,11 @@ pub(crate) enum Event {
     Import(Box<Import>),
     /// All the settings from here on.
     Settings(Box<Settings>),
+    /// A person said that two records are different works.
+    Distinct {
+        row: u32,
+        other: u32,
+    },
     /// A record is hidden behind another, or shown again.
     Duplicate {
         row: u32,

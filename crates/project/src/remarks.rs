@@ -29,8 +29,8 @@ impl Remark {
         (self.tags, self.tags_changed) = (tags, id);
     }
 
-    /// Takes in what the same person wrote under another name.
-    fn absorb(&mut self, other: Self, id: i64) {
+    /// Takes in what the same person wrote under another name, or on a duplicate.
+    pub(crate) fn absorb(&mut self, other: Self, id: i64) {
         if self.note.is_empty() {
             self.set_note(other.note, id);
         } else if !other.note.is_empty() && other.note != self.note {

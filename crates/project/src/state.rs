@@ -30,6 +30,8 @@ pub(crate) struct State {
     pub blinding: Blinding,
     pub pairs: Pairs,
     pub remarks: BTreeMap<u32, Vec<Remark>>,
+    /// The pairs of rows that a person has told apart.
+    pub parted: Vec<[u32; 2]>,
     /// The records that are hidden behind each that has duplicates.
     pub hidden: BTreeMap<u32, BTreeSet<u32>>,
     /// Each row as often as it was decided on or undone, for a session to follow.
@@ -95,7 +97,14 @@ impl State {
                 (self.import, self.ranking_since) = (Some(import), id);
             }
             Event::Settings(settings) => self.set(id, *settings),
+            Event::Distinct { row, other } => {
+                self.row(row.max(other))?;
+                self.parted.push([row, other]);
+            }
             Event::Duplicate { row, of } => {
+                if let (Some(shown), None) = (self.row(row)?.duplicate_of, of) {
+                    self.parted.push([row, shown]);
+                }
                 self.group(row, of)?;
                 self.rows[row as usize].changed = id;
                 self.ranking_since = id;

@@ -118,6 +118,27 @@ impl Project {
         self.briefly(py, |project| project.undo(reviewer, count, None))
     }
 
+    fn doubtful_pairs(&self, py: Python) -> PyResult<String> {
+        self.at_length(py, |project| project.doubtful_pairs())
+    }
+
+    fn merge(&self, py: Python, reviewer: &str, row: u32, other: u32) -> PyResult<String> {
+        self.briefly(py, |project| project.merge(reviewer, row, other))
+    }
+
+    fn separate(
+        &self,
+        py: Python,
+        reviewer: &str,
+        row: u32,
+        other: Option<u32>,
+    ) -> PyResult<String> {
+        self.briefly(py, |project| match other {
+            Some(other) => project.tell_apart(reviewer, row, other),
+            None => project.separate(reviewer, row),
+        })
+    }
+
     fn invite(&self, py: Python, name: &str, address: &str) -> PyResult<String> {
         self.briefly(py, |project| rarefind_web::Link::new(project, name, address))
     }

@@ -104,3 +104,18 @@ def test_reviewers_are_invited_merged_and_warned_of_unblinding(tmp_path, papers,
         first.rename("second", "me")
     first.rename("second", "third")
     assert second.undo() == [3]
+
+
+def test_doubtful_pairs_are_merged_or_told_apart(tmp_path):
+    titles = ["Moss growth on slate roofs in wet valleys", "Lichen cover on dry stone walls"] * 2
+    works = pd.DataFrame({"title": titles, "authors": "Hart A", "year": [2018, 2018, 2019, 2019]})
+    project = rarefind.Project.create(tmp_path / "p.rarefind", works)
+    assert project.doubtful_pairs().to_numpy().tolist() == [[0, 2, "year"], [1, 3, "year"]]
+    assert project.merge(0, 2) == 0
+    project.separate(1, 3)
+    assert project.doubtful_pairs().empty
+    assert project.status()["duplicates"] == 1
+    project.separate(2)
+    assert project.status()["duplicates"] == 0
+    with pytest.raises(rarefind.Error, match="no row -1"):
+        project.merge(0, -1)

@@ -1,6 +1,7 @@
 //! The commands on projects.
 
 mod choices;
+mod duplicates;
 mod rescue;
 mod results;
 mod reviewers;
@@ -42,8 +43,12 @@ pub(crate) enum Command {
     Show(show::Show),
     /// List a project's records by their words, decisions or tags
     Search(show::Search),
-    /// Show a record that was wrongly taken for a duplicate
-    Separate(setup::Separate),
+    /// List the pairs of records that may be duplicates, but were kept apart
+    Duplicates(duplicates::Duplicates),
+    /// Group two records as one work
+    Merge(duplicates::Merge),
+    /// Show a record that was wrongly taken for a duplicate, or say that two are different works
+    Separate(duplicates::Separate),
     /// Show a project's progress, and whether one may stop
     Status(Target),
     /// Summarise a screening for a paper, with the PRISMA counts
@@ -91,7 +96,9 @@ pub(crate) fn execute(command: Command, global: &Global) -> Result<()> {
         Command::Show(arguments) => show::show(arguments, global),
         Command::Search(arguments) => show::search(arguments, global),
         Command::Rescue(arguments) => rescue::execute(arguments, global),
-        Command::Separate(arguments) => setup::separate(arguments, global),
+        Command::Duplicates(arguments) => duplicates::list(arguments, global),
+        Command::Merge(arguments) => duplicates::merge(arguments, global),
+        Command::Separate(arguments) => duplicates::separate(arguments, global),
         Command::Status(target) => results::status(target, global),
         Command::Methods(target) => results::methods(target, global),
         Command::Export(arguments) => results::export(arguments, global),

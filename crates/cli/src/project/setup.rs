@@ -1,4 +1,4 @@
-//! `rarefind init`, `add`, `set` and `separate`.
+//! `rarefind init`, `add` and `set`.
 
 use super::choices::Choices;
 use super::{Reviewer, Target};
@@ -6,7 +6,6 @@ use crate::reading::ReadArguments;
 use crate::{Global, Usage, output};
 use anyhow::Result;
 use rarefind_project::{Added, Options, Project, Settings};
-use serde_json::json;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -42,16 +41,6 @@ pub(crate) struct Set {
     target: Target,
     #[command(flatten)]
     choices: Choices,
-    #[command(flatten)]
-    reviewer: Reviewer,
-}
-
-#[derive(clap::Args)]
-pub(crate) struct Separate {
-    #[command(flatten)]
-    target: Target,
-    /// The hidden record
-    row: u32,
     #[command(flatten)]
     reviewer: Reviewer,
 }
@@ -125,15 +114,4 @@ fn describe(settings: Settings) -> String {
         ("against", settings.keywords.exclude.join(", ")),
     ];
     super::listing(lines)
-}
-
-pub(super) fn separate(
-    Separate { target, row, reviewer }: Separate,
-    global: &Global,
-) -> Result<()> {
-    target.open()?.separate(&reviewer.reviewer, row)?;
-    match global.json {
-        true => output::json(&json!({ "row": row })),
-        false => output::print(format_args!("Row {row} is now a record of its own.")),
-    }
 }

@@ -23,12 +23,14 @@ mod verdict;
 mod work;
 
 pub use comparison::Difference;
+pub use summary::is_abstract;
 
 use crate::Records;
 use columns::Columns;
 use comparison::Comparison;
 use groups::Groups;
 use rayon::prelude::*;
+use serde::Serialize;
 use std::collections::HashSet;
 use work::Work;
 
@@ -44,7 +46,7 @@ pub struct Duplicates {
 }
 
 /// Two records that may be one work.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct DoubtfulPair {
     /// Their rows, the lower first.
     pub rows: [u32; 2],

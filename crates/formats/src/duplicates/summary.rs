@@ -1,14 +1,18 @@
 //! Abstracts, as evidence that two records are one work.
 
 use super::spelling::words;
+use crate::cell::{is_missing, is_one_of};
 
 /// Whether a cell has an abstract, and not a note that there is none.
-pub(super) fn is_abstract(cell: &str) -> bool {
+pub fn is_abstract(cell: &str) -> bool {
     const LONGEST_PLACEHOLDER: usize = 120;
+    if is_missing(cell) {
+        return false;
+    }
     if cell.len() > LONGEST_PLACEHOLDER {
         return true;
     }
-    let has = |listed: &[&str]| words(cell).any(|word| crate::cell::is_one_of(word, listed));
+    let has = |listed: &[&str]| words(cell).any(|word| is_one_of(word, listed));
     let is_placeholder = has(&["no", "not", "none", "without", "missing", "unavailable"])
         && has(&["abstract", "summary", "available", "unavailable", "provided", "applicable"]);
     !is_placeholder && words(cell).any(|word| !word.eq_ignore_ascii_case("abstract"))

@@ -1,6 +1,7 @@
 """A live project: a search that is kept in a file."""
 
 import json
+import operator
 import pathlib
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Self, SupportsIndex
@@ -113,14 +114,27 @@ class Project:
     ) -> None:
         """Records decisions as `Searcher.tell` takes them. A later one replaces an earlier."""
         numbers, codes = answers(rows, labels)
-        for row in numbers:
-            if not 0 <= row < 2**32:
-                raise Error(f"there is no row {row}")
+        numbers = [_row(row) for row in numbers]
         self._native.label(self.reviewer, list(zip(numbers, codes, strict=True)), note)
 
     def undo(self, n: int = 1) -> list[int]:
         """Takes back the reviewer's last `n` decisions, and returns their rows, newest first."""
         return [one["row"] for one in json.loads(self._native.undo(self.reviewer, count("n", n)))]
+
+    def doubtful_pairs(self) -> pd.DataFrame:
+        """The `row` and `other` of each pair that may be one work, and their `differences`."""
+        pairs = json.loads(self._native.doubtful_pairs())
+        lines = [(*pair["rows"], ", ".join(pair["differences"])) for pair in pairs]
+        frame = pd.DataFrame(lines, columns=["row", "other", "differences"])
+        return frame.astype({"row": np.int64, "other": np.int64})
+
+    def merge(self, row: SupportsIndex, other: SupportsIndex) -> int:
+        """Groups two records as one work, and returns the row that is shown for both."""
+        return int(self._native.merge(self.reviewer, _row(row), _row(other)))
+
+    def separate(self, row: SupportsIndex, other: SupportsIndex | None = None) -> None:
+        """Shows a hidden duplicate as a record of its own, or says that `other` is another work."""
+        self._native.separate(self.reviewer, _row(row), None if other is None else _row(other))
 
     def release(self) -> int:
         """Gives back the records that the reviewer holds, and returns how many there were."""
@@ -208,6 +222,13 @@ def _choices(
     return encode(
         {"options": options, "strategy": table, "settings": settings or {}, "embed": embed}
     )
+
+
+def _row(row: SupportsIndex) -> int:
+    number = operator.index(row)
+    if not 0 <= number < 2**32:
+        raise Error(f"there is no row {number}")
+    return number
 
 
 def _fields(record: dict[str, Any]) -> dict[str, str]:
