@@ -184,12 +184,13 @@ fn a_stopper_looks_within_a_batch_and_a_stop_that_is_too_early_is_a_miss() {
 }
 
 #[test]
-fn an_audit_draws_its_whole_sample_at_random_even_within_a_batch() {
+fn an_audit_draws_its_whole_sample_at_random_from_the_next_batch_on() {
     let line = "simulate pool.csv --strategy rtg --budget 200 --batch 7 --stop audit \
                 --set policy.epsilon=0 --set stop.after=10 --set stop.sample=25";
     let run = Desk::new().json(line)["runs"][0].take();
     let (queries, arms) = (rows(&run["queries"]), items(&run["arms"]));
     let begins = queries.windows(10).position(|run| positives(run) == 0).unwrap() + 10;
+    let begins = begins.next_multiple_of(7);
     assert_eq!(arms.iter().position(|arm| arm.is_null()), Some(begins));
     assert!(arms[begins..begins + 25].iter().all(|arm| arm.is_null()));
     assert_eq!(BTreeSet::from_iter(&queries).len(), queries.len());

@@ -1,6 +1,6 @@
 //! Scorers: which row to ask about next.
 
-use crate::{Example, Fitted, Matrix, Ranked, Seed, Target};
+use crate::{Example, Fitted, Matrix, Order, Ranked, Seed, Target};
 use anyhow::Result;
 
 /// What a scorer sees when it is asked for rows.
@@ -88,6 +88,12 @@ pub trait Scorer: Send + Sync {
     /// What it promises, throughout a session.
     fn shortcuts(&self) -> Shortcuts {
         Shortcuts::default()
+    }
+
+    /// What its choices are to a stopper. Only [`Order::Likeliest`] and [`Order::Random`] make
+    /// them evidence of what is left.
+    fn order(&self) -> Order {
+        Order::Other
     }
 
     /// Catches up with the labels, once before each choice of rows.

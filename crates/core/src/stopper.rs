@@ -1,39 +1,75 @@
 //! Stoppers: whether the search may end.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+/// How a row came to be asked about, which decides what its label says of the unseen rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[repr(u8)]
+pub enum Order {
+    /// For a reason that says nothing of the others, such as doubt about its class.
+    #[default]
+    Other,
+    /// As the one most likely to be positive, so presumably no less likely than a random one.
+    Likeliest,
+    /// With the same chance as every other unseen row.
+    Random,
+}
 
 /// The evidence on which to stop.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Draws<'a> {
-    /// The labels of the rows that the strategy proposed, in order. Prior labels, and rows that
-    /// the user picked, are not draws.
+    /// The labels of the rows that the strategy or a sample proposed, in order. Prior labels, and
+    /// rows that the user picked, are not draws.
     pub labels: &'a [bool],
+    /// How each of those rows was chosen.
+    pub orders: &'a [Order],
     /// The number of rows that have no label yet, skipped ones included.
     pub unseen: usize,
     /// The number of positives known besides the draws.
     pub other_positives: usize,
+    /// Whether the records have abstracts, as those of a literature review do.
+    pub abstracts: bool,
 }
 
-impl Draws<'_> {
+impl<'a> Draws<'a> {
+    /// Draws with an order for each label, and with no other positives and no abstracts.
+    pub fn new(labels: &'a [bool], orders: &'a [Order], unseen: usize) -> Self {
+        assert_eq!(labels.len(), orders.len(), "each draw has a label and an order");
+        Self { labels, orders, unseen, other_positives: 0, abstracts: false }
+    }
+
     /// The number of positives that are known, drawn or not.
     pub fn found(&self) -> usize {
         positives(self.labels) + self.other_positives
     }
 
-    /// After how many of these draws a stopper first wanted a [sample](Stopper::sample).
-    pub fn first_call_for_sample(&self, stopper: &dyn Stopper) -> Option<usize> {
-        (0..=self.labels.len()).find(|&drawn| {
-            let (labels, later) = self.labels.split_at(drawn);
-            stopper.sample(&Draws { labels, unseen: self.unseen + later.len(), ..*self }) > 0
-        })
+    /// The evidence as it was after the first `count` draws.
+    pub fn first(&self, count: usize) -> Self {
+        Self {
+            labels: &self.labels[..count],
+            orders: &self.orders[..count],
+            unseen: self.unseen + self.labels.len() - count,
+            ..*self
+        }
+    }
+
+    /// The number of draws that were chosen in this way.
+    pub fn count(&self, order: Order) -> usize {
+        occurrences(self.orders, order)
     }
 }
 
 /// The number of positives among some labels.
 pub fn positives(labels: &[bool]) -> usize {
-    // Sums that fit a byte let the compiler add a whole vector of labels at a time.
-    let sum = |chunk: &[bool]| chunk.iter().map(|&label| u8::from(label)).sum::<u8>();
-    labels.chunks(224).map(|chunk| usize::from(sum(chunk))).sum()
+    occurrences(labels, true)
+}
+
+fn occurrences<T: Copy + PartialEq>(values: &[T], sought: T) -> usize {
+    // Sums that fit a byte let the compiler add a whole vector of values at a time.
+    let sum = |chunk: &[T]| chunk.iter().map(|&value| u8::from(value == sought)).sum::<u8>();
+    values.chunks(224).map(|chunk| usize::from(sum(chunk))).sum()
 }
 
 /// The first number that passes a test which all later ones pass too, or else the range's end.
@@ -56,7 +92,19 @@ pub struct Verdict {
     pub message: String,
 }
 
-/// A stopping rule. Its verdict depends on the draws alone.
+/// How many of the unseen rows are thought to be positive.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Estimate {
+    /// As likely to be too high as too low.
+    pub median: usize,
+    /// The lower end of an interval that usually holds the truth.
+    pub low: usize,
+    /// Its upper end.
+    pub high: usize,
+}
+
+/// A stopping rule. Its answers depend on the draws alone. [`Stopping`](crate::Stopping) drives it.
 pub trait Stopper: Send + Sync {
     /// The verdict, with its reason.
     fn assess(&self, draws: &Draws) -> Verdict;
@@ -66,9 +114,19 @@ pub trait Stopper: Send + Sync {
         self.assess(draws).stop
     }
 
-    /// How many of the next queries must be drawn at random from the unseen rows, in place of the
-    /// strategy's. An audit needs that.
+    /// How many more rows it wants drawn at random, at least. While it wants any, each new batch
+    /// is random. Batches that are already out stay as they are, so go by [`Draws::orders`].
     fn sample(&self, _draws: &Draws) -> usize {
         0
+    }
+
+    /// The most positives that it allows among the unseen rows, if it gives such a bound.
+    fn at_most(&self, _draws: &Draws) -> Option<usize> {
+        None
+    }
+
+    /// The positives that it expects among the unseen rows, if it can tell.
+    fn estimate(&self, _draws: &Draws) -> Option<Estimate> {
+        None
     }
 }

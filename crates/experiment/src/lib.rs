@@ -17,7 +17,6 @@ mod results;
 mod run;
 mod simulate;
 mod sought;
-mod stopping;
 mod strata;
 mod trial;
 mod watcher;

@@ -2,11 +2,10 @@
 
 use crate::curves::Curves;
 use crate::measure::search;
-use crate::stopping::Stopping;
 use crate::trial::Trial;
 use crate::{Cancelled, Measure, Protocol, Run, Watcher};
-use anyhow::{Context, Result, ensure};
-use rarefind_core::{Answer, Entry, Pool, Query, Session, Settings, Spec, Strategy, Target};
+use anyhow::{Result, ensure};
+use rarefind_core::{Answer, Pool, Query, Session, Settings, Stopping, Strategy, Target};
 use std::collections::BTreeMap;
 
 /// How often a run reports its progress.
@@ -18,7 +17,7 @@ pub(crate) struct Job<'a> {
     pub pool: &'a Pool,
     pub trial: &'a Trial<'a>,
     pub protocol: &'a Protocol,
-    pub stopper: Option<&'a Spec>,
+    pub stopper: Option<&'a Stopping>,
 }
 
 impl Job<'_> {
@@ -43,8 +42,7 @@ impl Job<'_> {
         let mut progress = Progress { watcher, reported: 0 };
         let mut session = self.begin()?;
         let budget = self.protocol.budget.and(session.settings().budget);
-        let mut stopping = self.stopper.map(Stopping::new).transpose()?;
-        let ends_with_last_positive = budget.is_none() && stopping.is_none();
+        let ends_with_last_positive = budget.is_none() && self.stopper.is_none();
         let mut curves = Curves::new(trial);
         let mut sought = trial.sought;
         let (mut queries, mut found, mut stopped) = (0, 0, false);
@@ -55,14 +53,13 @@ impl Job<'_> {
         {
             ensure!(!watcher.cancelled(), Cancelled);
             let before = session.history().len();
-            self.step(&mut session, stopping.as_mut())?;
+            stopped = self.step(&mut session)?;
             let answers = &session.history()[before..];
             let asked = answers.len();
             ensure!(asked > 0, "the strategy proposed no row");
             queries += asked;
             found += answers.iter().filter(|entry| sought.take(entry.answer)).count();
             curves.iter_mut().try_for_each(|curves| curves.extend(&mut session, asked))?;
-            stopped = stopping.as_ref().is_some_and(|stopping| stopping.stops(&session));
             match budget {
                 Some(budget) => progress.reach(queries, budget),
                 None => progress.reach(found, trial.open.positives + 1),
@@ -70,42 +67,33 @@ impl Job<'_> {
         }
 
         let mut run = self.record(&session);
-        if let Some(stopping) = stopping {
+        if let Some(stopping) = self.stopper {
             let saved = 1.0 - queries as f64 / trial.open.rows().max(1) as f64;
             run.metrics.extend([(Measure::Stopped, stopped.into()), (Measure::WorkSaved, saved)]);
-            let short = run.metrics.get(&Measure::Recall).map(|&recall| recall < stopping.target);
-            run.metrics.extend(short.map(|short| (Measure::Missed, (stopped && short).into())));
+            if run.metrics.contains_key(&Measure::Recall) {
+                let short = stopping.is_short(&session.draws(), trial.open.positives - found);
+                run.metrics.insert(Measure::Missed, (stopped && short).into());
+            }
         }
         curves.into_iter().for_each(|curves| curves.add_to(&mut run));
         Ok(run)
     }
 
-    /// Answers one batch of the strategy's, or one random row if the stopper is taking a sample.
-    fn step(&self, session: &mut Session, mut stopping: Option<&mut Stopping>) -> Result<()> {
-        let answer = |row| self.trial.answer(row);
-        if let Some(stopping) = stopping.as_mut().filter(|stopping| stopping.samples(session)) {
-            let query = stopping.draw(session, self.trial).context("no row is left to sample")?;
-            let row = query.row;
-            return session.restore(Entry {
-                row,
-                answer: answer(row),
-                query: Some(query),
-                reward: None,
-            });
-        }
-        for (place, Query { row, .. }) in
-            session.ask(self.protocol.batch.queries(self.trial.open))?.into_iter().enumerate()
-        {
-            // The stopper looks after every label, as in a live project: fewer looks would flatter
-            // it. And a sample that begins within a batch must not be filled with the rest of it.
-            let interrupts = |rule: &Stopping| rule.samples(session) || rule.stops(session);
-            if place > 0 && stopping.as_deref().is_some_and(interrupts) {
-                session.withdraw(row)?;
-            } else {
-                session.tell(row, answer(row))?;
+    /// Answers one batch, and says whether the stopper ended the run.
+    fn step(&self, session: &mut Session) -> Result<bool> {
+        let batch = self.protocol.batch.queries(self.trial.open);
+        let queries = match self.stopper {
+            Some(stopping) => stopping.ask(session, None, batch)?,
+            None => session.ask(batch)?,
+        };
+        for Query { row, .. } in queries {
+            session.tell(row, self.trial.answer(row))?;
+            // The stopper looks after every label, as in a live project: fewer looks would flatter it.
+            if self.stopper.is_some_and(|stopping| stopping.stops(&session.draws())) {
+                return Ok(true);
             }
         }
-        Ok(())
+        Ok(false)
     }
 
     fn record(&self, session: &Session) -> Run {
@@ -134,7 +122,7 @@ impl Job<'_> {
             metrics,
             queries,
             found_at,
-            arms: arms.map(|query| (query.arm_probability > 0.0).then_some(query.arm)).collect(),
+            arms: arms.map(|query| (!query.is_sampled()).then_some(query.arm)).collect(),
             rewards: rewards.map(|entry| entry.reward).collect(),
             curves: BTreeMap::new(),
         }

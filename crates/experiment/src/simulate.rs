@@ -4,7 +4,7 @@ use crate::run::{Job, needs_budget};
 use crate::trial::{Trial, Trials};
 use crate::{Cancelled, Cell, Data, Failure, Map, Protocol, Run, Seconds, Simulation, Watcher};
 use anyhow::{Context, Result, ensure};
-use rarefind_core::{Pool, Session, Spec, Strategy, Target, TargetKind, plugin::catch};
+use rarefind_core::{Pool, Session, Stopping, Strategy, Target, TargetKind, plugin::catch};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -96,7 +96,8 @@ pub(crate) fn simulate_with(
     for family in planners.iter().filter(|_| protocol.budget.is_none()) {
         watcher.note(&format!("{name} has no budget, so `{family}` plans for the whole pool"));
     }
-    let stopper = protocol.stopper()?;
+    let stopping = |rule| Stopping::new(&rule, data.table.has_abstracts());
+    let stopper = protocol.stopper()?.map(stopping).transpose()?;
     watcher.begin(name, journal.repeats(0..protocol.repeats).len() * contenders.len());
     let runner = Runner { name, protocol: &protocol, trials: &trials, stopper, watcher, journal };
     let plane = (!protocol.plot_at.is_empty() && target == Target::Binary).then(|| data.clone());
@@ -157,7 +158,7 @@ struct Runner<'a> {
     name: &'a str,
     protocol: &'a Protocol,
     trials: &'a Trials<'a>,
-    stopper: Option<Spec>,
+    stopper: Option<Stopping>,
     watcher: &'a dyn Watcher,
     journal: &'a dyn Journal,
 }

@@ -29,7 +29,12 @@ impl Project {
             let prior =
                 prior.map(|it| it.decision.id).filter(|_| labels[1..].iter().all(Option::is_none));
             prior.into_iter().try_for_each(|decision| change.log(Event::Undo { decision }))?;
-            if labels[0].is_none() || prior.is_some() { change.log(Event::Recount) } else { Ok(()) }
+            for (row, is_unseen) in [(row, labels[0].is_none()), (shown, prior.is_some())] {
+                if is_unseen {
+                    change.admit(row..row + 1)?;
+                }
+            }
+            Ok(())
         })
     }
 }

@@ -16,6 +16,8 @@ pub(crate) struct Engine {
     key: String,
     pool: Pool,
     follower: Option<Follower>,
+    /// Untaken rows that the session must not ask about, ascending.
+    resting: Vec<u32>,
 }
 
 /// A session that keeps in step with the log.
@@ -43,7 +45,7 @@ impl Project {
         let engine = match self.engine.take().filter(|engine| engine.key == key) {
             Some(engine) => engine,
             None => match cache::read(&Self::beside(&self.path, "-cache"), &key) {
-                Ok(pool) => Engine { key, pool, follower: None },
+                Ok(pool) => Engine { key, pool, follower: None, resting: Vec::new() },
                 Err(_) => {
                     let table = self.records()?.dataset()?.table;
                     self.cached(build_pool(&self.state.settings, table, self.state.rows.len())?)?
@@ -63,7 +65,7 @@ impl Project {
         let key = key(&self.state)?;
         // A full or read-only disk only makes the next start slower.
         drop(cache::write(&Self::beside(&self.path, "-cache"), &self.path, &key, &pool));
-        Ok(Engine { key, pool, follower: None })
+        Ok(Engine { key, pool, follower: None, resting: Vec::new() })
     }
 }
 
@@ -109,11 +111,22 @@ impl Engine {
         self.follower = None;
     }
 
+    /// Keeps these untaken rows from the session, in place of any that were before.
+    pub fn rest(&mut self, rows: &[u32]) {
+        if self.resting != rows {
+            self.resting = rows.to_vec();
+            self.forget();
+        }
+    }
+
     /// Brings the session up to date. A label that changed means a new one: undo never subtracts.
     pub fn follow(&mut self, state: &State) -> Result<&mut Follower> {
+        if !self.resting.iter().all(|&row| state.is_untaken(row)) {
+            self.rest(&[]);
+        }
         let follower = match self.follower.take().filter(|follower| follower.can_follow(state)) {
             Some(follower) => follower.follow(state)?,
-            None => Follower::start(state, self.pool.clone())?,
+            None => Follower::without(&self.resting, state, self.pool.clone())?,
         };
         Ok(self.follower.insert(follower))
     }
@@ -121,8 +134,13 @@ impl Engine {
 
 impl Follower {
     pub fn start(state: &State, pool: Pool) -> Result<Self> {
+        Self::without(&[], state, pool)
+    }
+
+    fn without(resting: &[u32], state: &State, pool: Pool) -> Result<Self> {
         let Settings { seed, budget, ref describe, .. } = state.settings;
-        let candidates = Some(state.shown_rows().collect());
+        let candidates = state.shown_rows().filter(|row| resting.binary_search(row).is_err());
+        let candidates = Some(candidates.collect());
         let description = (!describe.is_empty()).then(|| pool.rows() as u32 - 1);
         let settings = rarefind_core::Settings { seed, budget, candidates, target: Target::Binary };
         let mut session = Session::new(&state.settings.parsed_strategy()?, pool, settings)?;
@@ -156,8 +174,7 @@ impl Follower {
         }
         self.seen = state.touched.len();
         for row in held {
-            let (arm, arm_probability, score, prediction) = (0, 0.0, 0.0, None);
-            self.session.hold(Query { row, arm, arm_probability, score, prediction })?;
+            self.session.hold(Query::sampled(row))?;
         }
         Ok(self)
     }
@@ -181,20 +198,23 @@ impl Follower {
         Ok(())
     }
 
-    /// The strategy's next rows, with what it knows of each.
-    pub fn pick(
+    /// The rows of some queries, with what the strategy knew of each.
+    pub fn describe(
         &mut self,
         state: &State,
         store: &Store,
-        count: usize,
+        queries: Vec<Query>,
     ) -> Result<Vec<(u32, Cause)>> {
-        let queries = self.session.ask(count)?;
         if queries.is_empty() {
             return Ok(Vec::new());
         }
         let rows: Vec<u32> = queries.iter().map(|query| query.row).collect();
         let table = store.select(&state.import()?.schema, &rows)?.dataset()?.table;
-        let describe = |(place, Query { row, arm, arm_probability, score, prediction })| {
+        let describe = |(place, query): (usize, Query)| {
+            let Query { row, arm, arm_probability, score, prediction } = query;
+            if query.is_sampled() {
+                return Ok((row, Cause::Audit));
+            }
             let reasons = match prediction {
                 Some(_) => self.session.explain_record(row, &table, place, REASONS)?,
                 None => Vec::new(),
@@ -217,9 +237,11 @@ impl Follower {
 }
 
 fn query_of(offer: &Offer) -> Option<Query> {
-    let Cause::Strategy(Picked { arm, arm_probability, score, prediction, .. }) = offer.cause
-    else {
-        return None;
-    };
-    Some(Query { row: offer.row, arm, arm_probability, score, prediction })
+    match offer.cause {
+        Cause::Strategy(Picked { arm, arm_probability, score, prediction, .. }) => {
+            Some(Query { row: offer.row, arm, arm_probability, score, prediction })
+        }
+        Cause::Audit => Some(Query::sampled(offer.row)),
+        Cause::Second { .. } => None,
+    }
 }

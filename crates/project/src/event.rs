@@ -33,8 +33,14 @@ pub(crate) enum Event {
         row: u32,
         of: Option<u32>,
     },
-    /// The pool gained unseen records, so earlier draws say nothing of what is left.
+    /// No earlier draw says anything of what is left, and all the records are one cohort again.
     Recount,
+    /// These records came too late for the earlier draws to speak of them.
+    Late {
+        rows: std::ops::Range<u32>,
+        /// Whether they are a new cohort. If not, they join the latest, whose draws start afresh.
+        apart: bool,
+    },
     /// A record was handed to the entry's reviewer.
     Offer {
         row: u32,

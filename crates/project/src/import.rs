@@ -169,8 +169,11 @@ impl Change<'_> {
                 && self.state.duplicates_of(row).all(is_new)
         };
         if first > 0 && self.state.shown_rows().any(is_new_work) {
-            self.log(Event::Recount)?;
-            added.notes.push("the evidence for stopping starts afresh".to_owned());
+            let note = match self.admit(first as u32..self.state.rows.len() as u32)? {
+                true => "the evidence for stopping stands, and the new records need their own",
+                false => "the evidence for stopping starts afresh",
+            };
+            added.notes.push(note.to_owned());
         }
         Ok(added)
     }

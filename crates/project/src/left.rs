@@ -1,58 +1,67 @@
 //! How many positives are still to be found. It needs no model.
 
-use rarefind_core::{Draws, Kind, Spec, first_passing, libm, positives};
+use crate::evidence::Evidence;
+use crate::state::State;
+use crate::status::proven_rule;
+use anyhow::Result;
+use rarefind_core::{Estimate, Goal};
 use serde::Serialize;
 
-/// With fewer draws or positives than these, a curve has no shape to extend.
-const FEWEST_DRAWS: usize = 50;
-const FEWEST_POSITIVES: usize = 5;
-/// What a doubling of the draws usually finds, as a share of what the one before found, and how
-/// many positives that belief is worth.
-const USUAL_SHARE: f64 = 0.5;
-const USUAL_WEIGHT: f64 = 20.0;
+/// Up to one in so many of the unseen records may be in cohorts that are too new to have an
+/// estimate. They then only widen the interval.
+const UNJUDGED: usize = 10;
 
 /// The positives among the records with no label.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Left {
-    /// A rough guess from the shape of the found curve. There is none while it is too early.
+    /// A guess from the shape of the found curve. There is none while it is too early.
     pub estimate: Option<usize>,
-    /// The most that the hypergeometric test allows, with 95% confidence.
+    /// The lower end of an interval around it, which held the truth about nine times in ten.
+    pub low: Option<usize>,
+    /// Its upper end.
+    pub high: Option<usize>,
+    /// The bound of the project's rule if it gives one, or else that of `hypergeometric`.
     pub at_most: usize,
+    /// About how many more records must be read before the project's rule is met.
+    pub to_read: Option<usize>,
 }
 
 impl Left {
-    pub(crate) fn new(draws: &Draws) -> Self {
-        let at_most = at_most(draws);
-        let estimate = estimate(draws).map(|left| (left.round() as usize).min(at_most));
-        Self { estimate: estimate.or((at_most == 0).then_some(0)), at_most }
-    }
-}
+    pub(crate) fn new(state: &State, evidence: &Evidence) -> Result<Self> {
+        let unseen: usize = evidence.unfinished().map(|draws| draws.unseen).sum();
+        if state.settings.goal == Goal::Learn {
+            return Ok(Self { at_most: unseen, ..Self::default() });
+        }
+        let proven = state.stopping(&proven_rule(&state.settings.stop))?;
+        let calibrated = state.stopping(&toml::toml! { use = "calibrated" })?;
+        let own = state.steering_rule();
 
-/// The least number that is left for which the test rules out one more.
-fn at_most(draws: &Draws) -> usize {
-    let found = draws.found() as f64;
-    let rules_out_more = |left: usize| {
-        let recall = found / (found + left as f64 + 0.5);
-        let rule = toml::toml! { use = "hypergeometric" recall = recall };
-        let rule = Spec::parse(Kind::Stopper, &rule.into()).ok();
-        rule.and_then(|rule| rule.stopper().ok()).is_some_and(|rule| rule.stops(draws))
-    };
-    first_passing(0..draws.unseen, rules_out_more)
-}
-
-/// Extends the found curve: each doubling of the draws finds a fixed share of what the last found.
-fn estimate(Draws { labels, unseen, .. }: &Draws) -> Option<f64> {
-    let drawn = labels.len();
-    if drawn < FEWEST_DRAWS || positives(labels) < FEWEST_POSITIVES {
-        return None;
+        let mut total = Estimate::default();
+        let (mut at_most, mut to_read, mut unjudged) = (0, 0, 0);
+        for draws in evidence.unfinished() {
+            let bound = own.iter().chain([&proven]).find_map(|rule| rule.at_most(&draws));
+            let bound = bound.unwrap_or(draws.unseen);
+            let estimate = own.iter().chain([&calibrated]).find_map(|rule| rule.estimate(&draws));
+            if estimate.is_none() && bound > 0 {
+                unjudged += draws.unseen;
+            }
+            let Estimate { median, low, high } =
+                estimate.unwrap_or(Estimate { median: 0, low: 0, high: bound });
+            at_most += bound;
+            total.median += median.min(bound);
+            total.low += low.min(bound);
+            total.high += high.min(bound);
+            to_read += own.as_ref().map_or(0, |rule| rule.to_read(&draws, median.min(bound)));
+        }
+        if unjudged * UNJUDGED > unseen {
+            return Ok(Self { at_most, ..Self::default() });
+        }
+        Ok(Self {
+            estimate: Some(total.median),
+            low: Some(total.low),
+            high: Some(total.high),
+            at_most,
+            to_read: own.is_some().then_some(to_read),
+        })
     }
-    let [before, last] =
-        [drawn / 4..drawn / 2, drawn / 2..drawn].map(|stretch| positives(&labels[stretch]) as f64);
-    let share = (last + USUAL_SHARE * USUAL_WEIGHT) / (before + USUAL_WEIGHT);
-    let doublings = libm::log2(1.0 + *unseen as f64 / drawn as f64);
-    let sum = match share < 1.0 {
-        true => share * (1.0 - libm::pow(share, doublings)) / (1.0 - share),
-        false => doublings,
-    };
-    Some((last + 0.5) * sum)
 }

@@ -1,6 +1,6 @@
 //! What a paper says of a screening.
 
-use crate::{Origin, Project, Source, Status};
+use crate::{Origin, Project, Source, Status, Stopping};
 use anyhow::Result;
 use serde::Serialize;
 use std::fmt::Write;
@@ -96,7 +96,7 @@ impl Project {
         write!(text, " {reviewers} screened {screened}: {included} included, {excluded} excluded")?;
         write!(text, " and {undecided} undecided.")?;
         for (origin, how) in
-            [(Origin::Picked, "by search"), (Origin::Audit, "at random for an audit")]
+            [(Origin::Picked, "by search"), (Origin::Audit, "at random, as a check for stopping")]
         {
             if let count @ 1.. = state.first_decisions().filter(|it| it.origin == origin).count() {
                 write!(text, " Of these, {count} came up {how}.")?;
@@ -110,13 +110,24 @@ impl Project {
         }
 
         write!(text, " That left {} unscreened.", counted(prisma.not_screened, "record"))?;
-        let parameters = state.settings.stop.iter().filter(|(key, _)| *key != "use");
+        write!(text, " {}", self.stopping_sentences(status)?)?;
+        Ok(text)
+    }
+
+    fn stopping_sentences(&self, status: &Status) -> Result<String> {
+        let parameters = self.state.settings.stop.iter().filter(|(key, _)| *key != "use");
         let parameters: String =
             parameters.map(|(key, value)| format!(", {key} {value}")).collect();
-        let (rule, met) =
-            (&status.stopping.rule, if status.stopping.stop { "met" } else { "not met" });
-        write!(text, " The stopping rule ({rule}{parameters}) was {met}.")?;
-        write!(text, " {}", status.stopping.message)?;
+        let met = |verdict: &Stopping| if verdict.stop { "met" } else { "not met" };
+        let chosen @ Stopping { rule, message, .. } = &status.stopping;
+        let mut text =
+            format!("The stopping rule ({rule}{parameters}) was {}. {message}", met(chosen));
+        for other in &status.other_rules {
+            write!(text, " For comparison, the {} rule was {}.", other.rule, met(other))?;
+            if other.stop && other.message != *message {
+                write!(text, " {}", other.message)?;
+            }
+        }
         Ok(text)
     }
 }

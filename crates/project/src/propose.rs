@@ -7,7 +7,6 @@ use crate::refused::require;
 use crate::state::{Offer, State};
 use crate::{Project, Record, Standing, limits};
 use anyhow::Result;
-use rarefind_core::Seed;
 
 impl Project {
     /// The records to look at now, or none if nothing is left for this reviewer.
@@ -110,23 +109,16 @@ impl Change<'_> {
     /// Rows that nobody has: random ones while the stopper takes a sample, or else the strategy's.
     fn fresh_rows(&mut self, count: usize) -> Result<Vec<(u32, Cause)>> {
         let state = &*self.state;
-        let lacking =
-            state.settings.stopper().map_or(0, |it| Evidence::new(state).for_stopper(&*it).lacking);
-        if lacking > 0 {
-            // One fixed order, so that releasing a row and drawing again cannot steer the sample.
-            let seed = Seed(state.settings.seed).named("audit");
-            let untaken = state.shown_rows().filter(|&row| state.is_untaken(row));
-            let mut rows: Vec<_> = untaken.map(|row| (seed.at(row.into()).0, row)).collect();
-            if count < rows.len() {
-                rows.select_nth_unstable(count);
-                rows.truncate(count);
-            }
-            rows.sort_unstable();
-            return Ok(rows.into_iter().map(|(_, row)| (row, Cause::Audit)).collect());
-        }
         let Some(engine) = self.engine else { return Ok(Vec::new()) };
+        let (rule, evidence) = (state.steering_rule(), Evidence::new(state));
+        let focus = rule.as_ref().map(|rule| evidence.focus(state, rule));
+        engine.rest(focus.as_ref().map_or(&[], |focus| &focus.resting));
         let follower = engine.follow(state)?;
-        let picked = follower.pick(state, self.store, count)?;
+        let queries = match rule.zip(focus) {
+            Some((rule, focus)) => rule.ask(&mut follower.session, Some(&focus.draws), count)?,
+            None => follower.session.ask(count)?,
+        };
+        let picked = follower.describe(state, self.store, queries)?;
         std::mem::take(&mut follower.unlogged).into_iter().try_for_each(|event| self.log(event))?;
         Ok(picked)
     }

@@ -3,6 +3,7 @@
 use crate::agreement::Pairs;
 use crate::blinding::Blinding;
 use crate::event::{Cause, Decided, Entry, Event, Import};
+use crate::evidence::Cohorts;
 use crate::refused::require;
 use crate::reviewers::Roster;
 use crate::{Choice, Decision, Origin, Remark, Settings, Source, Standing};
@@ -36,8 +37,7 @@ pub(crate) struct State {
     pub hidden: BTreeMap<u32, BTreeSet<u32>>,
     /// Each row as often as it was decided on or undone, for a session to follow.
     pub touched: Vec<u32>,
-    /// Offers before this entry are not draws.
-    pub draws_since: i64,
+    pub cohorts: Cohorts,
     /// The entry that set the strategy.
     pub strategy_since: i64,
     /// The last entry that changed the strategy or the pool.
@@ -54,6 +54,8 @@ pub(crate) struct ReplacedSettings {
 pub(crate) struct Row {
     pub standing: Standing,
     pub duplicate_of: Option<u32>,
+    /// The records that it is judged with, counted from the oldest.
+    pub cohort: usize,
     /// The last entry that changed its decisions, its standing or its group.
     pub changed: i64,
     /// Places in [`State::decisions`], without the undone.
@@ -109,7 +111,8 @@ impl State {
                 self.rows[row as usize].changed = id;
                 self.ranking_since = id;
             }
-            Event::Recount => self.draws_since = id,
+            Event::Recount => self.recount(id),
+            Event::Late { rows, apart } => self.arrive(rows, apart, id)?,
             Event::Offer { row, sent, cause } => {
                 self.row(row)?;
                 let place = self.offers.len();
@@ -185,6 +188,10 @@ impl State {
         if let Some(shown) = of {
             ensure!(self.row(shown)?.duplicate_of.is_none(), "row {shown} is itself hidden");
             self.hidden.entry(shown).or_default().insert(row);
+            // A better copy that takes an unseen record's place is as late as that record was.
+            if self.rows[shown as usize].standing == Standing::Open && shown > row {
+                self.rows[shown as usize].cohort = self.rows[row as usize].cohort;
+            }
         }
         self.rows[row as usize].duplicate_of = of;
         Ok(())

@@ -7,8 +7,8 @@ use crate::table::{Table, label};
 use anyhow::{Result, ensure};
 use pyo3::prelude::*;
 use rarefind_core::{
-    Action, Answer, Buffer, Entry, Goal, Kind, Pool, Query, Settings, Situation, Spec, Target,
-    TargetKind,
+    Action, Answer, Buffer, Entry, Goal, Kind, Pool, Query, Settings, Situation, Spec, Stopping,
+    Target, TargetKind, toml,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -29,6 +29,7 @@ struct State {
     actions: Vec<Action>,
     history: Vec<Entry>,
     pending: Vec<Query>,
+    sampler: Option<toml::Table>,
 }
 
 fn answer(code: i8) -> Answer {
@@ -41,6 +42,9 @@ pub(crate) struct Session {
     /// The user's rows. A description is one more, after them.
     #[pyo3(get)]
     rows: u32,
+    abstracts: bool,
+    /// The last stopper that called for random rows, which `ask` supplies for as long as it does.
+    sampler: Option<Spec>,
 }
 
 impl Session {
@@ -83,6 +87,7 @@ impl Session {
             if let Some(model) = &embed {
                 table = table.with_embedding(model)?;
             }
+            let abstracts = table.has_abstracts();
             let strategy = strategy.resolve(Situation {
                 goal,
                 data: table.kind(),
@@ -94,12 +99,20 @@ impl Session {
             if describe.is_some() {
                 session.tell(rows, Answer::Positive)?;
             }
-            Ok(Self { session, rows })
+            Ok(Self { session, rows, abstracts, sampler: None })
         })
     }
 
     fn ask(&mut self, py: Python, count: usize) -> PyResult<Vec<u32>> {
-        detached(py, || Ok(self.session.ask(count)?.iter().map(|query| query.row).collect()))
+        detached(py, || {
+            let queries = match &self.sampler {
+                Some(rule) => {
+                    Stopping::new(rule, self.abstracts)?.ask(&mut self.session, None, count)?
+                }
+                None => self.session.ask(count)?,
+            };
+            Ok(queries.iter().map(|query| query.row).collect())
+        })
     }
 
     fn tell(&mut self, py: Python, row: i64, code: i8) -> PyResult<()> {
@@ -158,16 +171,14 @@ impl Session {
         Ok(reasons.into_iter().map(|reason| (reason.name, reason.weight)).collect())
     }
 
-    fn verdict(&self, py: Python, stopper: &str) -> PyResult<(bool, Option<f64>, String)> {
+    fn verdict(&mut self, py: Python, stopper: &str) -> PyResult<(bool, Option<f64>, String)> {
         detached(py, || {
             let spec = Spec::parse(Kind::Stopper, &parse(stopper)?)?;
-            let (stopper, draws) = (spec.stopper()?, self.session.draws());
-            ensure!(
-                draws.first_call_for_sample(&*stopper).is_none(),
-                "`{}` needs a random sample, which a project or a simulation draws, but not a searcher",
-                spec.name()
-            );
-            let verdict = stopper.assess(&draws);
+            let stopping = Stopping::new(&spec, self.abstracts)?;
+            let verdict = stopping.verdict(&self.session.draws());
+            if stopping.samples(&self.session.draws()) {
+                self.sampler = Some(spec);
+            }
             Ok((verdict.stop, verdict.statistic, verdict.message))
         })
     }
@@ -175,7 +186,8 @@ impl Session {
     fn state(&self, py: Python) -> PyResult<String> {
         let session = &self.session;
         let (history, pending) = (session.history().to_vec(), session.pending().to_vec());
-        let state = State { actions: session.actions().to_vec(), history, pending };
+        let sampler = self.sampler.as_ref().map(Spec::to_table);
+        let state = State { actions: session.actions().to_vec(), history, pending, sampler };
         detached(py, || Ok(serde_json::to_string(&state)?))
     }
 
@@ -183,7 +195,7 @@ impl Session {
     /// Python scorer may, the answers are taken as they were logged.
     fn resume(&mut self, py: Python, state: &str) -> PyResult<()> {
         detached(py, || {
-            let State { actions, history, pending } = serde_json::from_str(state)?;
+            let State { actions, history, pending, sampler } = serde_json::from_str(state)?;
             let mut session = self.restart()?;
             let replayed = session.replay(&actions).is_ok();
             if !replayed || session.history() != history || session.pending() != pending {
@@ -192,6 +204,7 @@ impl Session {
                 pending.into_iter().try_for_each(|query| session.hold(query))?;
             }
             self.session = session;
+            self.sampler = sampler.and_then(|rule| Spec::parse(Kind::Stopper, &rule.into()).ok());
             Ok(())
         })
     }

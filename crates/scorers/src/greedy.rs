@@ -1,4 +1,4 @@
-use rarefind_core::{Follows, Scorer, Shortcuts, Step, component};
+use rarefind_core::{Follows, Order, Scorer, Shortcuts, Step, component};
 
 component! {
     /// The row most likely to be positive.
@@ -8,6 +8,10 @@ component! {
 }
 
 impl Scorer for Greedy {
+    fn order(&self) -> Order {
+        Order::Likeliest
+    }
+
     fn shortcuts(&self) -> Shortcuts {
         Shortcuts { follows: Follows::Decision, ceiling: false }
     }

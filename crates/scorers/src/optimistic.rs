@@ -1,4 +1,4 @@
-use rarefind_core::{Range, Ranked, Result, Scorer, Step, component, kernels::dense};
+use rarefind_core::{Order, Range, Ranked, Result, Scorer, Step, component, kernels::dense};
 
 component! {
     /// The row that could most plausibly be positive, for a model that knows how unsure it is.
@@ -22,6 +22,10 @@ const MOST_SPREAD: usize = 128;
 const PICK_NOISE: f32 = 0.1;
 
 impl Scorer for Optimistic {
+    fn order(&self) -> Order {
+        Order::Likeliest
+    }
+
     fn prepare(&mut self, step: &Step) -> Result<()> {
         self.promising =
             step.model().model.posterior().map(|posterior| posterior.promising().to_vec());

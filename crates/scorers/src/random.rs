@@ -1,4 +1,4 @@
-use rarefind_core::{Needs, Result, Scorer, Step, component, rand::seq::SliceRandom};
+use rarefind_core::{Needs, Order, Result, Scorer, Step, component, rand::seq::SliceRandom};
 
 component! {
     /// A row at random.
@@ -18,6 +18,10 @@ component! {
 const WINDOW: usize = 64;
 
 impl Scorer for Random {
+    fn order(&self) -> Order {
+        Order::Random
+    }
+
     fn needs(&self) -> Needs {
         Needs::NOTHING
     }

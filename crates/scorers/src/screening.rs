@@ -1,6 +1,6 @@
 use crate::rotation::Rotation;
 use anyhow::Result;
-use rarefind_core::{Range, Ranked, Scorer, Step, component};
+use rarefind_core::{Order, Range, Ranked, Scorer, Step, component};
 
 /// Every row is scored at least once in so many labels.
 const LABELS_PER_ROUND: usize = 32;
@@ -35,6 +35,10 @@ component! {
 }
 
 impl Scorer for Screening {
+    fn order(&self) -> Order {
+        Order::Likeliest
+    }
+
     fn prepare(&mut self, step: &Step) -> Result<()> {
         let pool = step.candidates.len();
         let positives = step.examples.iter().filter(|example| example.positive).count();

@@ -1,133 +1,175 @@
+use crate::betting::Gambler;
 use crate::percent;
-use crate::urn::{Sample, level, too_many};
-use rarefind_core::{Draws, Range, Stopper, Verdict, component, positives};
+use crate::urn::too_many;
+use rarefind_core::{Draws, Order, Range, Stopper, Verdict, component};
 
 component! {
-    /// Stops when the latest labels rule out that recall is under a target.
+    /// Stops when the labels rule out that recall is under a target, however often it is asked.
     ///
-    /// With r positives known, each window of the last m of n draws, holding k positives, has
-    /// K = ⌊r/τ⌋ + 1 − (r − k) and p(m) = P[Hypergeometric(N − n + m, K, m) ≤ k]. The statistic is
-    /// the least p(m). It assumes an order no worse than random. Callaghan and Müller-Hansen 2020.
+    /// It is a confidence sequence for sampling without replacement (Waudby-Smith and Ramdas 2020),
+    /// and its statistic is a p-value. Draws of the likeliest rows count as no worse than random
+    /// ones. To check that, it has the last stretch drawn at random, and those draws alone must
+    /// rule out a recall under `floor`. Draws of any other kind, such as doubtful rows, do not count.
     Stopper "hypergeometric" => struct Hypergeometric {
-        /// The share of the positives to find, τ.
+        /// The share of the positives to find.
         recall: f64 = 0.95, in Range::inside(0.0, 1.0);
         /// How sure to be of it.
         confidence: f64 = 0.95, in Range::between(0.5, 0.999_999);
+        /// The recall that holds even if the ranking is worse than random. By default it allows
+        /// twice as many misses as `recall`.
+        floor: Option<f64> = None, in Range::inside(0.0, 1.0);
     }
 }
+
+const TRUSTED: &[Order] = &[Order::Likeliest, Order::Random];
+const EVERY_ORDER: &[Order] = &[Order::Likeliest, Order::Random, Order::Other];
+/// Random draws begin when this share of the evidence is in. They count towards the rest, and the
+/// other two thirds are more than the floor needs, so the check costs next to no reading.
+const BEFORE_SAMPLING: f64 = 1.0 / 3.0;
+
+/// The rule with its default parameters.
+pub(crate) const PROVEN: &dyn Stopper =
+    &Hypergeometric { recall: 0.95, confidence: 0.95, floor: None };
 
 impl Hypergeometric {
-    /// The least p-value of any window, or `ceiling` if none is lower.
-    fn least_p_value(&self, draws: &Draws, ceiling: f64) -> f64 {
-        let left = too_many(draws.found(), self.recall);
-        let nothing = Sample { drawn: 0, found: 0, unseen: draws.unseen };
-        if left > draws.unseen { 0.0 } else { least(nothing, draws.labels, left, ceiling) }
+    fn floor(&self) -> f64 {
+        let usual = (2.0 * self.recall - 1.0).max(self.recall / 2.0);
+        self.floor.unwrap_or(usual).min(self.recall)
     }
-}
 
-/// The least p-value under `best` of the windows that reach from `recent` back into `earlier`.
-///
-/// No such window can beat the one that would result if all of `earlier` were negative. That
-/// settles most stretches at once, and the others are halved.
-fn least(recent: Sample, earlier: &[bool], left: usize, best: f64) -> f64 {
-    let hope = Sample { drawn: recent.drawn + earlier.len(), ..recent };
-    if best <= 0.5 && hope.is_ordinary(left) {
-        return best;
+    fn shows(&self, recall: f64, draws: &Draws, counted: &'static [Order]) -> bool {
+        let left = too_many(draws.found(), recall);
+        Gambler::new(draws, recall, counted).rules_out(left, self.confidence)
     }
-    let bound = hope.p_value(left);
-    if bound >= best {
-        return best;
-    }
-    let (older, newer) = earlier.split_at(earlier.len() / 2);
-    match (positives(newer), older) {
-        (0, _) if !older.contains(&true) => bound,
-        // One more positive at the far end of a window only raises its p-value.
-        (_, []) => best,
-        (found, _) => {
-            let best = least(recent, newer, left, best);
-            let (drawn, found) = (recent.drawn + newer.len(), recent.found + found);
-            least(Sample { drawn, found, ..recent }, older, left, best)
-        }
+
+    /// Whether the end looks near, if every draw is taken at its word.
+    fn is_near(&self, draws: &Draws) -> bool {
+        let left = too_many(draws.found(), self.recall);
+        let enough = libm::pow(1.0 - self.confidence, -BEFORE_SAMPLING);
+        left > draws.unseen || Gambler::new(draws, self.recall, EVERY_ORDER).wealth(left) >= enough
     }
 }
 
 impl Stopper for Hypergeometric {
     fn assess(&self, draws: &Draws) -> Verdict {
-        let p = self.least_p_value(draws, 1.0);
-        let stop = p < level(self.confidence);
-        let (recall, confidence) = (percent(self.recall), percent(self.confidence));
-        let message = if stop {
-            format!("At least {recall} of the positives are found, with {confidence} confidence.")
-        } else {
+        let left = too_many(draws.found(), self.recall);
+        let p = Gambler::new(draws, self.recall, TRUSTED).p_value(left);
+        let stop = self.stops(draws);
+        let [recall, confidence, floor] = [self.recall, self.confidence, self.floor()].map(percent);
+        let claim =
+            format!("With {confidence} confidence, at least {recall} of the positives are found");
+        let message = if !stop && self.sample(draws) > 0 {
+            format!(
+                "It is not yet {confidence} sure that {recall} of the positives are found. This \
+                 rule now needs records drawn at random, as a check on the strategy."
+            )
+        } else if !stop {
             format!("It is not yet {confidence} sure that {recall} of the positives are found.")
+        } else if left > draws.unseen {
+            format!("At least {recall} of the positives are found, whatever the other records are.")
+        } else if draws.count(Order::Likeliest) == 0 || self.floor() == self.recall {
+            format!("{claim}, on the evidence of records drawn at random.")
+        } else {
+            format!(
+                "{claim} if the ranking was no worse than random, and at least {floor} whatever \
+                 the ranking."
+            )
         };
         Verdict { stop, statistic: Some(p), message }
     }
 
     fn stops(&self, draws: &Draws) -> bool {
-        let level = level(self.confidence);
-        self.least_p_value(draws, level) < level
+        self.shows(self.recall, draws, TRUSTED) && self.shows(self.floor(), draws, &[Order::Random])
+    }
+
+    fn sample(&self, draws: &Draws) -> usize {
+        let is_due = self.is_near(draws) || self.shows(self.recall, draws, TRUSTED);
+        usize::from(is_due && !self.stops(draws))
+    }
+
+    fn at_most(&self, draws: &Draws) -> Option<usize> {
+        Some(Gambler::new(draws, self.recall, TRUSTED).most_left(self.confidence))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{draws, fading, squares, stopper};
+    use crate::testing::{draws, search, shuffled, stopper, with_known};
+    use rarefind_core::positives;
+
+    fn recall(found: &[bool], pool: &[bool]) -> f64 {
+        positives(found) as f64 / positives(pool) as f64
+    }
 
     #[test]
-    fn p_values_match_buscarpy() {
-        // buscarpy.calculate_h0(labels, count + unseen, recall)
-        let cases = [
-            (50, 50, 950, 0.95, 0.9998316073082428),
-            (700, 400, 300, 0.95, 0.22071524534578724),
-            (3000, 2500, 200, 0.9, 0.00023413701234380644),
-            (9000, 9000, 400, 0.8, 9.844017370835467e-14),
-            (200, 0, 100, 0.95, 0.3333333333333333),
-            (30000, 10000, 9000, 0.99, 0.09500477355848995),
-        ];
-        for (count, until, unseen, recall, expected) in cases {
-            let rule = stopper(&format!("{{ use = 'hypergeometric', recall = {recall} }}"));
-            let p = rule.assess(&draws(&squares(count, until), unseen)).statistic.unwrap();
-            assert!((p - expected).abs() <= 1e-8 * expected, "{p} is not {expected}");
+    fn it_is_seldom_short_in_random_orders() {
+        for (rows, all, runs) in
+            [(200, 1, 2000), (200, 19, 2000), (300, 59, 1000), (2000, 399, 300)]
+        {
+            let is_short = |&seed: &u64| {
+                let pool = shuffled(rows, all, seed);
+                let (labels, _) = search(PROVEN, &pool, Order::Random, seed);
+                recall(&labels, &pool) < 0.95
+            };
+            // 5% of the runs, and two standard errors.
+            let allowed = 0.05 * runs as f64 + 2.0 * (0.0475 * runs as f64).sqrt();
+            let short = (0..runs).filter(is_short).count();
+            assert!(short as f64 <= allowed, "{short} of {runs} with {all} positives");
         }
     }
 
     #[test]
-    fn it_first_stops_where_buscarpy_does() {
-        // buscarpy.retrospective_h0(labels, rows, batch_size=1). The first ends on p = 0.05 exactly.
-        for (rows, until, expected) in [(210, 10, 200), (1000, 400, 857), (2000, 1500, 1795)] {
-            let (labels, rule) = (squares(rows, until), stopper("'hypergeometric'"));
-            let first = (0..=rows).find(|&seen| rule.stops(&draws(&labels[..seen], rows - seen)));
-            assert_eq!(first, Some(expected));
+    fn the_bound_is_seldom_wrong_at_any_label_of_a_random_order() {
+        let is_ever_wrong = |&seed: &u64| {
+            let pool = shuffled(120, 30, seed);
+            (0..120).any(|seen| {
+                let bound = PROVEN.at_most(&draws(&pool[..seen], 120 - seen));
+                bound < Some(positives(&pool[seen..]))
+            })
+        };
+        assert!((0..400).filter(is_ever_wrong).count() <= 20);
+    }
+
+    /// 100 positives come first, and `hidden` more after every negative.
+    fn misleading(hidden: usize) -> Vec<bool> {
+        (0..1000).map(|at| at < 100 || at >= 1000 - hidden).collect()
+    }
+
+    #[test]
+    fn random_draws_expose_a_ranking_that_puts_positives_last() {
+        for (hidden, allowed) in [(12, 10), (300, 0)] {
+            let pool = misleading(hidden);
+            let ends = (0..200).map(|seed| search(PROVEN, &pool, Order::Likeliest, seed));
+            assert!(ends.filter(|(labels, _)| recall(labels, &pool) < 0.9).count() <= allowed);
         }
     }
 
     #[test]
-    fn skipping_windows_changes_nothing() {
-        let rule = stopper("{ use = 'hypergeometric', recall = 0.9 }");
-        for seed in 0..300 {
-            let labels = fading(seed, 1 + seed as usize * 2);
-            let draws = draws(&labels, 20 + seed as usize % 17 * 30);
-            let left = too_many(positives(&labels), 0.9);
-            let every_window = (1..=labels.len()).map(|drawn| {
-                let found = positives(&labels[labels.len() - drawn..]);
-                Sample { drawn, found, unseen: draws.unseen }.p_value(left)
-            });
-            let expected = every_window.fold(1.0, f64::min);
-            let verdict = rule.assess(&draws);
-            assert!((verdict.statistic.unwrap() - expected).abs() <= 1e-9 * expected, "{seed}");
-            assert_eq!(rule.stops(&draws), verdict.stop);
-        }
+    fn a_strategy_that_does_not_seek_positives_is_held_to_the_whole_target() {
+        let pool = misleading(6);
+        let ends = (0..400).map(|seed| search(PROVEN, &pool, Order::Other, seed));
+        assert!(ends.filter(|(labels, _)| recall(labels, &pool) < 0.95).count() <= 20);
     }
 
     #[test]
-    fn other_positives_count_as_found_but_not_as_draws() {
+    fn a_clean_end_saves_much_and_the_bound_agrees_with_the_verdict() {
         let rule = stopper("'hypergeometric'");
-        let known = |labels| Draws { labels, unseen: 100, other_positives: 190 };
-        assert_eq!(rule.assess(&known(&[])).statistic, Some(1.0));
-        assert!(rule.stops(&known(&[false; 40])));
-        assert!(!rule.stops(&draws(&[false; 40], 100)));
-        assert!(rule.stops(&draws(&[], 0)));
+        let (labels, orders) = search(&*rule, &misleading(0), Order::Likeliest, 0);
+        let draws = Draws::new(&labels, &orders, 1000 - labels.len());
+        assert!(draws.unseen > 450 && draws.count(Order::Random) > 100);
+        assert_eq!(rule.at_most(&draws), Some(5));
+        assert!(rule.assess(&draws).statistic <= Some(0.05));
+        assert!(rule.assess(&draws.first(labels.len() - 1)).statistic > Some(0.05));
+    }
+
+    #[test]
+    fn ranked_draws_alone_never_stop_it_but_a_remainder_too_small_to_matter_does() {
+        let rule = stopper("'hypergeometric'");
+        let pool = misleading(0);
+        assert!(!rule.stops(&draws(&pool[..900], 100)));
+        assert_eq!(rule.sample(&draws(&pool[..900], 100)), 1);
+        assert!(rule.stops(&with_known(draws(&[], 10), 190)));
+        assert!(!rule.stops(&with_known(draws(&[], 11), 190)));
     }
 }

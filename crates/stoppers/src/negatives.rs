@@ -1,3 +1,4 @@
+use crate::trailing;
 use rarefind_core::{Draws, Range, Stopper, Verdict, component};
 
 component! {
@@ -12,7 +13,7 @@ component! {
 
 impl Stopper for Negatives {
     fn assess(&self, draws: &Draws) -> Verdict {
-        let run = draws.labels.iter().rev().take_while(|&&positive| !positive).count();
+        let run = trailing(draws.labels, false);
         Verdict {
             stop: run >= self.run,
             statistic: Some(run as f64),

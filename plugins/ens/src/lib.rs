@@ -10,7 +10,7 @@ use graph::Graph;
 use likeness::Metric;
 use outlook::{Outlook, Votes};
 use rarefind_core::anyhow::Context;
-use rarefind_core::{Needs, Range, Result, Scorer, Shortcuts, Step, component};
+use rarefind_core::{Needs, Order, Range, Result, Scorer, Shortcuts, Step, component};
 use std::sync::Arc;
 
 component! {
@@ -44,6 +44,10 @@ component! {
 const HORIZON_WITHOUT_BUDGET: usize = 100;
 
 impl Scorer for Ens {
+    fn order(&self) -> Order {
+        Order::Likeliest
+    }
+
     fn needs(&self) -> Needs {
         Needs::NOTHING
     }

@@ -5,7 +5,7 @@ use crate::reading::ReadArguments;
 use crate::{Global, output};
 use anyhow::Result;
 use rarefind_core::Goal;
-use rarefind_project::{Agreement, Left, Methods, Prediction, Status};
+use rarefind_project::{Agreement, Left, Methods, Prediction, Status, Stopping};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -44,10 +44,16 @@ pub(super) fn status(target: Target, global: &Global) -> Result<()> {
     });
     let left = match status.left {
         _ if status.goal == Goal::Learn => String::new(),
-        Left { estimate: Some(about), at_most } => format!("about {about}, and at most {at_most}"),
+        Left { at_most: 0, .. } => "none".to_owned(),
+        Left { estimate: Some(about), low: Some(low), high: Some(high), at_most, .. } => {
+            format!("about {about}, likely {low} to {high}, and at most {at_most}")
+        }
         Left { at_most, .. } if at_most < status.open => format!("at most {at_most}"),
         _ => "too early to tell".to_owned(),
     };
+    let to_read = status.left.to_read.filter(|&records| records > 0);
+    let to_read = to_read.map(|records| format!("about {records} more, until the rule is met"));
+    let callaghan_p = status.callaghan_p.filter(|_| *draws > 0).map(|p| format!("{p:.3}"));
     let lines = [
         ("positives", positives.to_string()),
         ("negatives", negatives.to_string()),
@@ -61,12 +67,17 @@ pub(super) fn status(target: Target, global: &Global) -> Result<()> {
         ("agreement", agreement.unwrap_or_default()),
         ("draws", format!("{draws}, and {since_positive} since the last positive")),
         ("positives left", left),
+        ("to read", to_read.unwrap_or_default()),
+        ("Callaghan's p", callaghan_p.unwrap_or_default()),
     ];
-    let verdict = if status.stopping.stop { "You may stop." } else { "Go on." };
+    let Stopping { headline, message, .. } = &status.stopping;
+    let others = status.other_rules.iter().map(|Stopping { rule, stop, message, .. }| {
+        format!("\nThe {rule} rule is {}. {message}", if *stop { "met" } else { "not met" })
+    });
     output::print(format_args!(
-        "{title}: {rows} records, strategy {strategy}\n{}\n{verdict} {}",
+        "{title}: {rows} records, strategy {strategy}\n{}\n{headline}. {message}{}",
         listing(lines),
-        status.stopping.message
+        others.collect::<String>()
     ))
 }
 

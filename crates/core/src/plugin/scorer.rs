@@ -5,7 +5,7 @@ use super::matrix::MatrixRef;
 use super::model::SentFitted;
 use super::object::{Interface, Object};
 use super::wire::{Maybe, Sink, Slice, SliceMut};
-use crate::{Example, Needs, Ranked, Scorer, Seed, Shortcuts, Step, Target};
+use crate::{Example, Needs, Order, Ranked, Scorer, Seed, Shortcuts, Step, Target};
 use anyhow::Result;
 
 #[repr(C)]
@@ -81,6 +81,7 @@ pub(super) struct SentRanked(u32, f32, u64);
 pub(super) enum ScorerCall<'a> {
     Needs(&'a mut Needs),
     Shortcuts(&'a mut Shortcuts),
+    Order(&'a mut Order),
     Prepare(&'a SentStep<'a>),
     /// The rows are borrowed from the scorer, not for ever.
     Among(&'a mut Maybe<Slice<'static, u32>>),
@@ -102,6 +103,12 @@ impl Scorer for Object<dyn Scorer> {
         let mut shortcuts = Shortcuts::default();
         self.call(ScorerCall::Shortcuts(&mut shortcuts));
         shortcuts
+    }
+
+    fn order(&self) -> Order {
+        let mut order = Order::default();
+        self.call(ScorerCall::Order(&mut order));
+        order
     }
 
     fn prepare(&mut self, step: &Step) -> Result<()> {
@@ -159,6 +166,7 @@ impl Interface for dyn Scorer {
         match call {
             ScorerCall::Needs(out) => *out = shared().needs(),
             ScorerCall::Shortcuts(out) => *out = shared().shortcuts(),
+            ScorerCall::Order(out) => *out = shared().order(),
             ScorerCall::Prepare(step) => step.receive(|step| unique().prepare(step))?,
             ScorerCall::Among(out) => *out = shared().among().map(Slice::from).into(),
             ScorerCall::Score(step, rows, out) => {

@@ -3,20 +3,26 @@
 use super::library::Side;
 use super::object::{Interface, Object};
 use super::wire::{Maybe, Sink, Slice, text};
-use crate::{Draws, Stopper, Verdict};
+use crate::{Draws, Estimate, Order, Stopper, Verdict};
 use anyhow::Result;
 
 #[repr(C)]
-pub(super) struct SentDraws<'a>(Slice<'a, bool>, usize, usize);
+pub(super) struct SentDraws<'a> {
+    labels: Slice<'a, bool>,
+    orders: Slice<'a, Order>,
+    unseen: usize,
+    other_positives: usize,
+    abstracts: bool,
+}
 
 impl<'a> SentDraws<'a> {
-    fn send(&Draws { labels, unseen, other_positives }: &Draws<'a>) -> Self {
-        Self(labels.into(), unseen, other_positives)
+    fn send(&Draws { labels, orders, unseen, other_positives, abstracts }: &Draws<'a>) -> Self {
+        Self { labels: labels.into(), orders: orders.into(), unseen, other_positives, abstracts }
     }
 
     fn receive(self) -> Draws<'a> {
-        let Self(labels, unseen, other_positives) = self;
-        Draws { labels: labels.get(), unseen, other_positives }
+        let Self { labels, orders, unseen, other_positives, abstracts } = self;
+        Draws { labels: labels.get(), orders: orders.get(), unseen, other_positives, abstracts }
     }
 }
 
@@ -25,6 +31,8 @@ pub(super) enum StopperCall<'a> {
     Assess(SentDraws<'a>, &'a mut bool, &'a mut Maybe<f64>, Sink<'a, u8>),
     Stops(SentDraws<'a>, &'a mut bool),
     Sample(SentDraws<'a>, &'a mut usize),
+    AtMost(SentDraws<'a>, &'a mut Maybe<usize>),
+    Estimate(SentDraws<'a>, &'a mut Maybe<Estimate>),
 }
 
 #[warn(clippy::missing_trait_methods)]
@@ -47,6 +55,18 @@ impl Stopper for Object<dyn Stopper> {
         self.call(StopperCall::Sample(SentDraws::send(draws), &mut size));
         size
     }
+
+    fn at_most(&self, draws: &Draws) -> Option<usize> {
+        let mut bound = Maybe::None;
+        self.call(StopperCall::AtMost(SentDraws::send(draws), &mut bound));
+        bound.get()
+    }
+
+    fn estimate(&self, draws: &Draws) -> Option<Estimate> {
+        let mut estimate = Maybe::None;
+        self.call(StopperCall::Estimate(SentDraws::send(draws), &mut estimate));
+        estimate.get()
+    }
 }
 
 impl Interface for dyn Stopper {
@@ -63,6 +83,8 @@ impl Interface for dyn Stopper {
             }
             StopperCall::Stops(draws, stop) => *stop = stopper.stops(&draws.receive()),
             StopperCall::Sample(draws, size) => *size = stopper.sample(&draws.receive()),
+            StopperCall::AtMost(draws, bound) => *bound = stopper.at_most(&draws.receive()).into(),
+            StopperCall::Estimate(draws, out) => *out = stopper.estimate(&draws.receive()).into(),
         }
         Ok(())
     }

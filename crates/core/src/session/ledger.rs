@@ -1,7 +1,7 @@
 //! Which rows are open, pending and answered.
 
 use super::pending::Pending;
-use crate::{Draws, Entry, Example, Query, Target};
+use crate::{Draws, Entry, Example, Order, Query, Target};
 use anyhow::{Context, Result, ensure};
 
 pub(super) struct Ledger {
@@ -15,6 +15,7 @@ pub(super) struct Ledger {
     examples: Vec<Example>,
     answered_queries: usize,
     draws: Vec<bool>,
+    orders: Vec<Order>,
     unseen: usize,
     other_positives: usize,
 }
@@ -40,6 +41,7 @@ impl Ledger {
             examples: Vec::new(),
             answered_queries: 0,
             draws: Vec::new(),
+            orders: Vec::new(),
             other_positives: 0,
         })
     }
@@ -59,7 +61,8 @@ impl Ledger {
         Ok(())
     }
 
-    pub(super) fn record(&mut self, entry: Entry) -> Result<()> {
+    /// `order` is that of the entry's query, if it has one.
+    pub(super) fn record(&mut self, entry: Entry, order: Option<Order>) -> Result<()> {
         let row = entry.row;
         let labelled = self.labelled.get(row as usize);
         let labelled = *labelled.with_context(|| no_such_row(row, self.open.len()))?;
@@ -76,8 +79,11 @@ impl Ledger {
         self.examples.push(example);
         if self.candidates.binary_search(&row).is_ok() {
             self.unseen -= 1;
-            match entry.query {
-                Some(_) => self.draws.push(example.positive),
+            match order {
+                Some(order) => {
+                    self.draws.push(example.positive);
+                    self.orders.push(order);
+                }
                 None => self.other_positives += usize::from(example.positive),
             }
         }
@@ -100,7 +106,8 @@ impl Ledger {
     }
 
     pub(super) fn draws(&self) -> Draws<'_> {
-        Draws { labels: &self.draws, unseen: self.unseen, other_positives: self.other_positives }
+        let draws = Draws::new(&self.draws, &self.orders, self.unseen);
+        Draws { other_positives: self.other_positives, ..draws }
     }
 
     pub(super) fn candidates(&self) -> &[u32] {

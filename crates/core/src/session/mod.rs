@@ -5,13 +5,14 @@ mod ledger;
 mod models;
 mod pending;
 mod predict;
+mod sample;
 
 pub use guess::Guess;
 pub use predict::{Predictions, Reason};
 
 use crate::select::Selector;
 use crate::{
-    Answer, Draws, Entry, Outcome, Policy, Pool, Query, Reward, Round, Scorer, Seed, Step,
+    Answer, Draws, Entry, Order, Outcome, Policy, Pool, Query, Reward, Round, Scorer, Seed, Step,
     Strategy, Target,
 };
 use anyhow::{Context, Result, bail, ensure};
@@ -69,6 +70,8 @@ pub struct Session {
     reward: Option<Box<dyn Reward>>,
     ledger: Ledger,
     actions: Vec<Action>,
+    /// The candidates in the order in which samples take them, once one has been taken.
+    shuffled: Vec<u32>,
 }
 
 impl Session {
@@ -83,6 +86,7 @@ impl Session {
             ledger: Ledger::new(pool.rows(), settings.candidates.clone(), settings.target)?,
             strategy: strategy.clone(),
             actions: Vec::new(),
+            shuffled: Vec::new(),
             pool,
             settings,
             arms,
@@ -122,9 +126,7 @@ impl Session {
     /// They stay pending, and are not proposed again, until they are told or withdrawn.
     pub fn ask(&mut self, batch: usize) -> Result<Vec<Query>> {
         let asked = self.ledger.asked();
-        let allowed =
-            self.settings.budget.map_or(usize::MAX, |budget| budget.saturating_sub(asked));
-        let batch = batch.min(allowed).min(self.ledger.open_count());
+        let batch = self.allowed(batch);
         let draws = (asked..asked + batch).map(|round| self.draw_arm(round));
         let draws: Vec<(usize, f64)> = draws.collect::<Result<_>>()?;
 
@@ -151,6 +153,12 @@ impl Session {
         }
         self.actions.push(Action::Ask(batch));
         Ok(queries.into_iter().flatten().collect())
+    }
+
+    /// As much of a batch as the pool and the budget allow.
+    fn allowed(&self, batch: usize) -> usize {
+        let budget = self.settings.budget.unwrap_or(usize::MAX);
+        batch.min(budget.saturating_sub(self.ledger.asked())).min(self.ledger.open_count())
     }
 
     fn draw_arm(&self, index: usize) -> Result<(usize, f64)> {
@@ -222,10 +230,10 @@ impl Session {
     /// skipped row can be told again; a labelled one cannot.
     pub fn tell(&mut self, row: u32, answer: Answer) -> Result<()> {
         let query = self.ledger.query(row);
-        self.ledger.record(Entry { row, answer, query, reward: None })?;
+        self.record(Entry { row, answer, query, reward: None })?;
         self.actions.push(Action::Tell(row, answer));
         let (Some(query), Some(function)) = (query, &self.reward) else { return Ok(()) };
-        if answer == Answer::Skip {
+        if answer == Answer::Skip || query.is_sampled() {
             return Ok(());
         }
         let first = self.strategy.arms[query.arm].models[0];
@@ -240,6 +248,18 @@ impl Session {
         self.pay(query, reward)?;
         self.ledger.note_reward(reward);
         Ok(())
+    }
+
+    fn record(&mut self, entry: Entry) -> Result<()> {
+        self.ledger.record(entry, entry.query.map(|query| self.order_of(&query)))
+    }
+
+    /// How a query was chosen.
+    pub fn order_of(&self, query: &Query) -> Order {
+        if query.is_sampled() {
+            return Order::Random;
+        }
+        self.arms.get(query.arm).map_or(Order::Other, |arm| arm.scorer.order())
     }
 
     fn pay(&mut self, query: Query, reward: f64) -> Result<()> {
@@ -268,7 +288,7 @@ impl Session {
 
     /// Takes a logged answer with its logged reward, without fitting or scoring anything.
     pub fn restore(&mut self, entry: Entry) -> Result<()> {
-        self.ledger.record(entry)?;
+        self.record(entry)?;
         self.actions.push(Action::Restore(entry));
         entry.query.zip(entry.reward).map_or(Ok(()), |(query, reward)| self.pay(query, reward))
     }

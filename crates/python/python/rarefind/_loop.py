@@ -54,7 +54,10 @@ class Loop(ABC):
             rows, waiting = waiting[:size] or self.ask(size), waiting[size:]
             if not rows:
                 break
-            for row in rows:
+            for told, row in enumerate(rows):
+                # The stopper looks after every label, as in a simulation and a project.
+                if told > 0 and stops():
+                    return self.history()
                 self._tell_one(row, _labels.code(expert(row)))
             left -= len(rows)
         return self.history()

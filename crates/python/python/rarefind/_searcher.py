@@ -148,7 +148,11 @@ class Searcher(Loop):
         The model is refitted after each `batch`. It ends sooner if the stopper `stop` says so. If
         the expert raises an exception, the labels so far are kept, and the next call goes on.
         """
-        return self._search(expert, budget, batch, lambda: bool(stop and self.should_stop(stop)))
+        history = self._search(expert, budget, batch, lambda: bool(stop and self.should_stop(stop)))
+        if stop and self.should_stop(stop):
+            for row in self.pending:
+                self.withdraw(row)
+        return history
 
     @property
     def pending(self) -> list[int]:
@@ -164,7 +168,10 @@ class Searcher(Loop):
         return self._session.undo()
 
     def should_stop(self, stopper: str | Mapping[str, Any] = "hypergeometric") -> Verdict:
-        """Asks a stopper, given by its name or as a dictionary with its parameters."""
+        """Asks a stopper, given by its name or as a dictionary with its parameters.
+
+        If it needs rows drawn at random, as the default does near the end, `ask` gives those next.
+        """
         return Verdict(*self._session.verdict(encode(stopper)))
 
     def history(self) -> pd.DataFrame:
@@ -172,18 +179,19 @@ class Searcher(Loop):
 
         The columns are `row`, `label` (1, 0, or missing for a skip), `asked` (false for prior
         knowledge), and of each query the `arm`, its `score`, the model's `prediction` at the time,
-        and the `reward`.
+        and the `reward`. A row that a stopper drew at random has none of those four.
         """
         entries = json.loads(self._session.history())
         queries = [entry["query"] or {} for entry in entries]
+        chosen = [query if query.get("arm_probability") else {} for query in queries]
         arms = pd.Index([arm["name"] for arm in self.strategy["arms"]])
         return pd.DataFrame(
             {
                 "row": np.array([entry["row"] for entry in entries], np.int64),
                 "label": _labels.column([_CODES[entry["answer"]] for entry in entries]),
                 "asked": np.array([bool(query) for query in queries], bool),
-                "arm": pd.Categorical.from_codes([one.get("arm", -1) for one in queries], arms),
-                "score": np.array([query.get("score") for query in queries], float),
+                "arm": pd.Categorical.from_codes([one.get("arm", -1) for one in chosen], arms),
+                "score": np.array([query.get("score") for query in chosen], float),
                 "prediction": np.array([query.get("prediction") for query in queries], float),
                 "reward": np.array([entry["reward"] for entry in entries], float),
             }

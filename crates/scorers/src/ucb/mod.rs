@@ -4,7 +4,7 @@ mod directions;
 mod waiting;
 mod widths;
 
-use rarefind_core::{Follows, Range, Result, Scorer, Shortcuts, Step, component};
+use rarefind_core::{Follows, Order, Range, Result, Scorer, Shortcuts, Step, component};
 use widths::Widths;
 
 component! {
@@ -37,6 +37,10 @@ impl Ucb {
 }
 
 impl Scorer for Ucb {
+    fn order(&self) -> Order {
+        Order::Likeliest
+    }
+
     /// A width only ever shrinks, so an old one serves as a ceiling.
     fn shortcuts(&self) -> Shortcuts {
         Shortcuts { follows: Follows::Decision, ceiling: true }

@@ -10,36 +10,47 @@ import { ownProgress, reviewersPanel } from "./shares.js";
 
 function whatIsLeft({ left, open, since_positive }) {
   if (open === 0) return null;
-  const { estimate, at_most } = left;
+  const { estimate, low, high, at_most, to_read } = left;
   const among = `among the ${plural(open, "unscreened record")}`;
   const guess =
     estimate === 0
       ? "Probably none is"
       : `About ${count(estimate)} ${estimate === 1 ? "is" : "are"}`;
+  const range = low < high ? `likely ${count(low)} to ${count(high)}, and ` : "";
   return el(
     "p",
     estimate === null
       ? `It is too early to say how many are left to find ${among}.`
-      : `${guess} left to find ${among}; with 95% confidence, at most ${count(at_most)}.`,
+      : `${guess} left to find ${among}: ${range}at most ${count(at_most)}.`,
+    to_read > 0 && ` Expect to read about ${count(to_read)} more before the rule is met.`,
     since_positive > 1 && ` The last ${count(since_positive)} proposed were all no.`,
   );
 }
 
+function otherRule({ rule, stop, message }) {
+  return el("p.quiet", el("strong", `The ${rule} rule is ${stop ? "met" : "not met"}. `), message);
+}
+
 function verdict(status) {
-  const { stop, message, rule, statistic } = status.stopping;
+  const { stop, headline, message, rule, statistic } = status.stopping;
+  const rounded = (figure) => Number(figure.toPrecision(3));
   const figure =
     statistic !== null &&
-    `, ${rule === "hypergeometric" ? "p =" : "at"} ${Number(statistic.toPrecision(3))}`;
+    `, ${["hypergeometric", "callaghan"].includes(rule) ? "p =" : "at"} ${rounded(statistic)}`;
   return el(
     stop ? "section.panel.verdict.yes" : "section.panel.verdict",
-    el("h1", stop ? "You may stop" : "Keep going"),
+    el("h1", headline),
     el("p", message),
     whatIsLeft(status),
+    status.open > 0 && status.other_rules.map(otherRule),
     el(
       "small",
       `The ${rule} rule`,
       figure,
       `, from ${plural(status.draws, "proposed record")}. Labels from files and from searches are no evidence for stopping.`,
+      status.callaghan_p !== null &&
+        rule !== "callaghan" &&
+        ` Callaghan's uncorrected p is ${rounded(status.callaghan_p)}.`,
     ),
   );
 }

@@ -1,12 +1,18 @@
 //! Progress, and whether one may stop.
 
+mod verdict;
+
+pub use verdict::Stopping;
+pub(crate) use verdict::proven_rule;
+
 use crate::agreement::Agreement;
 use crate::evidence::Evidence;
 use crate::state::State;
 use crate::{Decision, Left, Origin, Project, Standing};
 use anyhow::Result;
-use rarefind_core::{Goal, Verdict};
+use rarefind_core::Goal;
 use serde::Serialize;
+use verdict::Judge;
 
 /// Where a project stands. Apart from `rows`, the counts take each group of duplicates once.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -50,25 +56,16 @@ pub struct Status {
     pub left: Left,
     /// The stopper's verdict.
     pub stopping: Stopping,
+    /// For comparison, those of `hypergeometric` and, on a review, of `calibrated`.
+    pub other_rules: Vec<Stopping>,
+    /// The p-value of Callaghan and Müller-Hansen, for those who must report it.
+    pub callaghan_p: Option<f64>,
     /// Everyone who has taken part.
     pub reviewers: Vec<Reviewer>,
     /// How well reviewers agree, once two have labelled one record.
     pub agreement: Option<Agreement>,
     /// The tags in use, without those that blinding keeps from anybody.
     pub tags: Vec<String>,
-}
-
-/// Whether the search may end.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Stopping {
-    /// The stopper's name.
-    pub rule: String,
-    /// Whether it may.
-    pub stop: bool,
-    /// The rule's own figure, such as a p-value.
-    pub statistic: Option<f64>,
-    /// The verdict in plain words.
-    pub message: String,
 }
 
 /// One reviewer's share of the work.
@@ -93,6 +90,7 @@ impl Project {
         }
         let count = |standing| counts[standing as usize];
         let evidence = Evidence::new(state);
+        let judge = Judge::new(state, &evidence, count);
         let reviewers = state.reviewers.iter().map(|(name, decisions)| Reviewer {
             name: name.clone(),
             decisions: decisions.len(),
@@ -113,14 +111,13 @@ impl Project {
             open: count(Standing::Open),
             held: state.pending.len(),
             priors: state.first_decisions().filter(|first| state.is_prior(first.row)).count(),
-            draws: evidence.labels.len(),
-            since_positive: evidence.labels.iter().rev().take_while(|&&label| !label).count(),
+            draws: evidence.count(),
+            since_positive: evidence.since_positive(),
             curve: curve(state),
-            left: match settings.goal {
-                Goal::Find => Left::new(&evidence.draws()),
-                Goal::Learn => Left { estimate: None, at_most: evidence.draws().unseen },
-            },
-            stopping: stopping(state, &evidence, count(Standing::Conflict), count(Standing::Skip)),
+            left: Left::new(state, &evidence)?,
+            stopping: judge.chosen(),
+            other_rules: judge.others(),
+            callaghan_p: judge.callaghan_p(),
             reviewers: reviewers.collect(),
             agreement: Agreement::new(state),
             tags: state.tags_seen_by(None),
@@ -159,29 +156,4 @@ fn curve(state: &State) -> Vec<[usize; 2]> {
     curve.push(now);
     curve.dedup();
     curve
-}
-
-fn stopping(state: &State, evidence: &Evidence, conflicts: usize, skipped: usize) -> Stopping {
-    let no_verdict = |message| Verdict { stop: false, statistic: None, message };
-    let Verdict { mut stop, statistic, mut message } = match state.settings.stopper() {
-        _ if state.settings.goal == Goal::Learn => no_verdict(
-            "Stopping rules are for a search, and this project learns a classifier.".into(),
-        ),
-        Ok(stopper) => stopper.assess(&evidence.clone().for_stopper(&*stopper).draws()),
-        Err(fault) => no_verdict(format!("The stopping rule is not available: {fault}")),
-    };
-    // These records are likelier to be positive than the unseen ones that they count among.
-    let sent = state.waiting().filter(|offer| offer.sent).count();
-    if stop && sent > 0 {
-        stop = false;
-        message = format!("The rule is met, but batches are still out: {sent} records remain.");
-    } else if stop && conflicts > 0 {
-        stop = false;
-        message = format!("The rule is met, but settle the conflicts first: {conflicts} remain.");
-    } else if stop && skipped > 0 {
-        message +=
-            &format!(" Look again at the skipped records before you stop: {skipped} remain.");
-    }
-    let rule = state.settings.stop.get("use").and_then(|name| name.as_str()).unwrap_or_default();
-    Stopping { rule: rule.to_owned(), stop, statistic, message }
 }
