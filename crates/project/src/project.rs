@@ -2,12 +2,16 @@
 
 use crate::engine::Engine;
 use crate::event::{Entry, Event};
-use crate::refused::{Refused, checked_name, require};
+use crate::refused::{Ground, Refused, checked_name};
 use crate::state::State;
 use crate::store::{Link, Store, Unconfirmed, damaged, explain};
 use anyhow::{Context, Result, ensure};
 use rarefind_formats::Records;
 use std::path::{Path, PathBuf};
+
+const REPLACED: &str = "nothing was saved: the project's file was replaced by another copy, such as \
+    a backup, which lacks some of the latest work. That copy is now in use; look at it before you \
+    go on";
 
 /// A live project. Any number of these, in any processes, may have one file open.
 ///
@@ -130,12 +134,9 @@ impl Project {
         let attempt = || {
             self.store.begin()?;
             self.read_log()?;
-            require!(
-                !std::mem::take(&mut self.was_replaced),
-                "nothing was saved: the project's file was replaced by another copy, such as a \
-                 backup, which lacks some of the latest work. That copy is now in use; look at it \
-                 before you go on"
-            );
+            if std::mem::take(&mut self.was_replaced) {
+                return Err(Refused::new(Ground::Stale, REPLACED).into());
+            }
             let reviewer = reviewer.map_or(Ok(String::new()), |name| self.state.reviewer(name))?;
             self.store.upgrade()?;
             let mut change = Change {

@@ -1,6 +1,7 @@
 //! The secret in the page's address.
 
 use anyhow::{Context, Result, ensure};
+use rarefind_formats::Unfinished;
 use std::io::Write;
 use std::path::Path;
 
@@ -22,10 +23,16 @@ impl Token {
     pub fn kept_in(path: &Path) -> Result<Self> {
         if !path.exists() {
             let write = || -> Result<()> {
-                let folder = path.parent().context("it is not a file")?;
-                let mut file = tempfile::NamedTempFile::new_in(folder)?;
+                let unfinished = Unfinished::beside(path)?;
+                #[cfg(unix)]
+                let mut file =
+                    unfinished.open_with(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+                #[cfg(not(unix))]
+                let mut file = unfinished.open()?;
                 file.write_all(Self::fresh()?.0.as_bytes())?;
-                Ok(file.persist_noclobber(path)?.sync_all()?)
+                rarefind_formats::sync(&file)?;
+                drop(file);
+                Ok(unfinished.finish_as_new()?)
             };
             write().with_context(|| format!("cannot write {}", path.display()))?;
         }

@@ -107,7 +107,7 @@ impl Folder {
         let write = || -> Result<()> {
             let mut out = BufWriter::new(File::create(&unfinished)?);
             fill(&mut out)?;
-            out.into_inner()?.sync_data()?;
+            rarefind_formats::sync(&out.into_inner()?)?;
             Ok(fs::rename(&unfinished, &path)?)
         };
         write().with_context(|| format!("cannot write {}", path.display()))

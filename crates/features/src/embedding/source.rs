@@ -52,11 +52,22 @@ impl Hub {
         };
         let folder = path.parent().context("a file lies in a folder")?;
         fs::create_dir_all(folder)?;
-        let mut partial = tempfile::NamedTempFile::new_in(folder)?;
+        // It always has this name, so the next try writes over what an interrupted one left.
+        let partial_path = path.with_added_extension("partial");
+        let mut partial =
+            fs::File::options().create(true).write(true).truncate(false).open(&partial_path)?;
+        // Some file systems have no locks. Two downloads there write the same bytes.
+        drop(partial.lock());
+        if path.exists() {
+            // Another process held the lock, and has finished.
+            return Ok(true);
+        }
         let bar = progress(name, body.content_length().unwrap_or(0), "{bytes}/{total_bytes}");
-        io::copy(&mut bar.wrap_read(body.with_config().limit(MOST_BYTES).reader()), &mut partial)?;
-        partial.as_file().sync_all()?;
-        partial.persist(path)?;
+        let mut bytes = bar.wrap_read(body.with_config().limit(MOST_BYTES).reader());
+        let length = io::copy(&mut bytes, &mut partial)?;
+        partial.set_len(length)?;
+        partial.sync_all()?;
+        fs::rename(partial_path, path)?;
         Ok(true)
     }
 }

@@ -31,7 +31,11 @@ impl Unfinished {
     pub fn beside(destination: &Path) -> io::Result<Self> {
         let parent = folder_of(destination);
         remove_abandoned(parent);
-        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?;
+        let mut builder = tempfile::Builder::new();
+        // Nobody else may open the file before it has its own permissions.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix(PREFIX).tempdir_in(parent)?;
         let lock = File::create_new(folder.path().join(LOCK))?;
         // Some file systems have no locks. The file is then removed by its age.
         drop(lock.try_lock());
