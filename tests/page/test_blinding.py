@@ -23,8 +23,9 @@ OPINIONS = [
 ]
 # The same for everyone and for every project.
 STATIC = {"/", "/assets/{*name}"}
+# An export's `based_on` starts with a hash under a key that is random for each project.
 TIME_TOKEN_OR_PORT = re.compile(
-    r"\d{4}-\d\d-\d\dT[\d:]+Z|-\d{14}-|\b[0-9a-f]{32}\b|127\.0\.0\.1:\d+"
+    r"\d{4}-\d\d-\d\dT[\d:]+Z|(?<=\d)-[0-9a-f]{8}-(?=\w+-\w+-)|\b[0-9a-f]{32}\b|127\.0\.0\.1:\d+"
 )
 
 Request = tuple[str, object]

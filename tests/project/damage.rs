@@ -171,6 +171,18 @@ fn a_rescue_names_the_lost_decision_and_keeps_the_rest() {
 }
 
 #[test]
+fn a_rescue_brings_no_revoked_link_back() {
+    let desk = Desk::with_project("");
+    desk.run("invite p Ann");
+    assert_eq!(rescue(&desk, "")["revoked"], json!([]));
+    desk.run("invite p Ann --revoke");
+    let whole = fs::read(desk.path("p")).unwrap();
+    desk.write("p", flipped(&whole, find(&whole, b"revoke"), 0));
+    assert_eq!(rescue(&desk, "")["revoked"], json!(["Ann"]));
+    assert_eq!(desk.json("reviewers new")[0]["invited"], false);
+}
+
+#[test]
 fn a_decision_outlives_its_offer_and_the_columns_have_a_spare() {
     let (desk, whole) = screened();
     let sound = exported(&desk, "p");

@@ -67,7 +67,7 @@ impl Project {
             column("tags", &shown, |row| or_empty(remark(row).map(|it| it.tags.join("; ")))),
         ];
         extra.extend([
-            self.based_on(&extra),
+            self.based_on(&extra)?,
             // A reader knows the columns of an export by these, and never learns from them.
             column("score", &rows, |_| String::new()),
             column("rank", &rows, |_| String::new()),
@@ -182,7 +182,7 @@ impl Project {
         ];
         extra.extend(columns_of_reviewers(state, &shown));
         extra.extend([
-            self.based_on(&extra),
+            self.based_on(&extra)?,
             column("score", &rows, |&row| or_empty(scores.get(row as usize))),
             column("rank", &rows, |&row| or_empty(ranks.get(row as usize))),
             column("duplicate_of", &state.rows, |row| or_empty(row.duplicate_of)),

@@ -41,7 +41,7 @@ impl Roster {
         self.links.retain(|_, owner| owner != name);
     }
 
-    fn has_link(&self, name: &str) -> bool {
+    pub fn has_link(&self, name: &str) -> bool {
         self.links.values().any(|owner| owner == name)
     }
 }

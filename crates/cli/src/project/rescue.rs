@@ -42,7 +42,7 @@ fn losses(rescued: &Rescued) -> Vec<String> {
     }
     if !lost_entries.is_empty() {
         lines.push(
-            "Any decision, undo, note, setting or revoked link in those entries is gone, and what \
+            "Any decision, undo, note or setting in those entries is gone, and what \
              it replaced holds again."
                 .to_owned(),
         );
@@ -52,6 +52,10 @@ fn losses(rescued: &Rescued) -> Vec<String> {
     }
     if !rescued.end_is_known {
         lines.push(format!("The last entry found is of {last_at}. Any later work is lost."));
+    }
+    if !rescued.revoked.is_empty() {
+        let names = rescued.revoked.join(", ");
+        lines.push(format!("In case a lost entry ended a link, invite again: {names}."));
     }
     if !lost_records.is_empty() {
         lines.push(format!("Lost: the cells of {}, now empty.", spelt_rows(lost_records)));

@@ -4,7 +4,7 @@
 //! another file. A cell that still holds the same was not edited, whatever the project holds now.
 
 use super::filled;
-use crate::store::Link;
+use crate::store::Mark;
 use crate::{Choice, Project};
 use anyhow::{Context, Result};
 use rarefind_formats::ExtraColumn;
@@ -24,7 +24,7 @@ pub(super) enum Part {
 #[derive(Clone, Copy)]
 pub(super) struct Basis {
     /// The newest entry of the log.
-    pub state: Link,
+    pub state: Mark,
     /// One for each [`Part`].
     fingerprints: [u32; 3],
 }
@@ -38,7 +38,8 @@ impl Basis {
 
 impl Project {
     /// The column `based_on` for the columns of a batch or an export of the present state.
-    pub(crate) fn based_on(&self, columns: &[ExtraColumn]) -> ExtraColumn {
+    pub(crate) fn based_on(&self, columns: &[ExtraColumn]) -> Result<ExtraColumn> {
+        let state = self.store.mark(self.seen)?;
         let [labels, notes, tags] = ["label", "note", "tags"]
             .map(|name| columns.iter().find(|column| column.name == name).map(|it| &it.cells));
         let lines = columns.first().map_or(0, |column| column.cells.len());
@@ -47,9 +48,9 @@ impl Project {
             let label = cell(labels).parse::<Choice>().map(|it| it.to_string());
             let label = label.ok().filter(|_| !cell(labels).is_empty()).unwrap_or_default();
             let fingerprints = [&label, cell(notes), cell(tags)].map(fingerprint);
-            Basis { state: self.seen, fingerprints }.to_string()
+            Basis { state, fingerprints }.to_string()
         });
-        ExtraColumn { name: HEADING.to_owned(), cells: cells.collect() }
+        Ok(ExtraColumn { name: HEADING.to_owned(), cells: cells.collect() })
     }
 }
 
@@ -65,9 +66,9 @@ fn fingerprint(text: &str) -> u32 {
 /// It starts with a letter, so that no spreadsheet takes it for a number or a date.
 impl fmt::Display for Basis {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Link { id, checksum } = self.state;
+        let Mark { id, digest } = self.state;
         let [label, note, tags] = self.fingerprints;
-        write!(formatter, "v{id}-{checksum:x}-{label:x}-{note:x}-{tags:x}")
+        write!(formatter, "v{id}-{digest:08x}-{label:x}-{note:x}-{tags:x}")
     }
 }
 
@@ -79,8 +80,8 @@ impl FromStr for Basis {
             let mut parts = cell.strip_prefix('v')?.split('-');
             let id = parts.next()?.parse().ok()?;
             let sums: Option<Vec<u32>> = parts.map(|it| u32::from_str_radix(it, 16).ok()).collect();
-            let [checksum, label, note, tags] = sums?[..] else { return None };
-            Some(Self { state: Link { id, checksum }, fingerprints: [label, note, tags] })
+            let [digest, label, note, tags] = sums?[..] else { return None };
+            Some(Self { state: Mark { id, digest }, fingerprints: [label, note, tags] })
         };
         parse().with_context(|| {
             format!(

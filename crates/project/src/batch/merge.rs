@@ -5,10 +5,11 @@ use super::basis::Part;
 use crate::event::Event;
 use crate::export::{joined_notes, joined_tags};
 use crate::project::Change;
-use crate::store::Link;
+use crate::store::Mark;
 use crate::{Edit, Standing};
 use anyhow::Result;
 use std::collections::HashMap;
+use std::collections::hash_map::Entry::Vacant;
 use std::path::Path;
 
 /// The state before the first entry. An edit that is based on it replaces nothing.
@@ -17,7 +18,7 @@ const NOTHING_SEEN: i64 = 0;
 pub(super) struct Merge {
     /// Whether each state that the sheet names is in this log. It is not in the log of another
     /// project, or of a backup from before it.
-    is_in_log: HashMap<Link, bool>,
+    is_in_log: HashMap<Mark, bool>,
     /// The entries in which the same sheet, read before, changed a part of a row.
     read_before: HashMap<(u32, Part), i64>,
 }
@@ -33,8 +34,9 @@ impl Merge {
     pub fn new(change: &Change, lines: &[Line]) -> Result<Self> {
         let mut is_in_log = HashMap::new();
         for state in lines.iter().filter_map(|line| Some(line.basis?.state)) {
-            if let std::collections::hash_map::Entry::Vacant(unknown) = is_in_log.entry(state) {
-                unknown.insert(change.store.link_at(state.id)? == Some(state));
+            if let Vacant(unknown) = is_in_log.entry(state) {
+                let own = change.store.link_at(state.id)?.map(|link| change.store.mark(link));
+                unknown.insert(own.transpose()? == Some(state));
             }
         }
         let mut read_before = HashMap::new();

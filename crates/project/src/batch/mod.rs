@@ -48,7 +48,7 @@ impl Project {
                 column("tags", &shown, |record| record.tags.join("; ")),
             ];
             // It goes first, so that each line ends in the cells to fill in.
-            extra.insert(0, project.based_on(&extra));
+            extra.insert(0, project.based_on(&extra)?);
             let records = project.store.select(&project.state.import()?.schema, rows)?;
             write_records(file, &records, &extra).map(|()| shown)
         };

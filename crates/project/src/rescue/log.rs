@@ -15,6 +15,7 @@ pub(super) struct MendedLog {
     pub entries: Vec<StoredEntry>,
     pub state: State,
     pub lost: Vec<LostEntries>,
+    pub revoked: Vec<String>,
     /// The time of the newest entry that was kept.
     pub last_at: String,
     /// Where the newest import is in `entries`.
@@ -53,6 +54,9 @@ impl MendedLog {
         }
         if let Some(last_id) = salvage.last_id.filter(|&last_id| last_id > last_found) {
             log.lose(last_found + 1, last_id);
+        }
+        if !log.lost.is_empty() || salvage.last_id.is_none() {
+            log.revoke_links()?;
         }
         for lost in &mut log.lost {
             let remains = salvage.altered_events.range(lost.first..=lost.last);
@@ -105,6 +109,13 @@ impl MendedLog {
                 self.lost.push(LostEntries { first, last, after, before: None, rows: Vec::new() });
             }
         }
+    }
+
+    /// A lost entry may have revoked any of them.
+    fn revoke_links(&mut self) -> Result<()> {
+        let names = self.state.reviewers.keys().filter(|name| self.state.roster.has_link(name));
+        self.revoked = names.cloned().collect();
+        self.revoked.clone().into_iter().try_for_each(|name| self.add(&Event::Revoke { name }))
     }
 
     /// Adds an entry of the rescue's own.

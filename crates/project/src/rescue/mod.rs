@@ -26,6 +26,8 @@ pub struct Rescued {
     pub lost_records: Vec<u32>,
     /// The rows whose vectors are lost, and are zero.
     pub lost_vectors: Vec<u32>,
+    /// The reviewers whose links no longer work, as a lost entry may have revoked them.
+    pub revoked: Vec<String>,
     /// Whether the file still said where its log ended. If not, the newest entries may be lost too.
     pub end_is_known: bool,
     /// When the newest entry that was saved was written, in UTC.
@@ -75,6 +77,7 @@ impl Project {
             lost_entries: log.lost,
             lost_records: records.lost_records,
             lost_vectors: records.lost_vectors,
+            revoked: log.revoked,
             end_is_known: salvage.last_id.is_some(),
             last_at: log.last_at,
             had_checksums: salvage.has_checksums,

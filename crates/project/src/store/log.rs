@@ -8,15 +8,24 @@ use anyhow::{Result, ensure};
 use rusqlite::Row;
 use rusqlite::types::ValueRef;
 use serde::Deserialize;
+use sha2::{Digest, Sha256};
 
 /// The values of an entry before its checksum.
 const COLUMNS: usize = 6;
 
 /// An entry as it stands in one history. The default one comes before the first entry.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Link {
     pub id: i64,
     pub checksum: u32,
+}
+
+/// A [`Link`] that may be shown to a reviewer. From two checksums, they could work out the blind
+/// vote between them, so this is a hash of the checksum and of something that they never see.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Mark {
+    pub id: i64,
+    pub digest: u32,
 }
 
 /// An entry as it is stored, but for its place.
@@ -156,6 +165,17 @@ impl Store {
             Ok(())
         })?;
         Ok(found)
+    }
+
+    pub fn mark(&self, Link { id, checksum }: Link) -> Result<Mark> {
+        // It has the records' random identity.
+        const FIRST_IMPORT: i64 = 2;
+        let key = |row: &Row| Ok(Sha256::new_with_prefix(Line::of(row)?.event));
+        let query = "SELECT * FROM log WHERE id = ?";
+        let keyed = self.at_once(|| self.select_entries(query, FIRST_IMPORT, key))?.pop();
+        let keyed = keyed.ok_or_else(|| altered(FIRST_IMPORT))?;
+        let digest = crc32fast::hash(&keyed.chain_update(checksum.to_le_bytes()).finalize());
+        Ok(Mark { id, digest })
     }
 
     pub fn entries_of(&self, request: &str) -> Result<Vec<Entry>> {

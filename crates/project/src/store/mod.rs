@@ -17,7 +17,7 @@ mod upgrade;
 mod vectors;
 
 pub(crate) use damage::{damaged, explain};
-pub(crate) use log::Link;
+pub(crate) use log::{Link, Mark};
 pub(crate) use salvage::{Salvage, StoredEntry};
 pub(crate) use vectors::joined;
 
