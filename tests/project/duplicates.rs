@@ -41,7 +41,7 @@ fn a_doubtful_pair_is_listed_until_it_is_merged() {
     desk.run("label p 0 --note early --tags preprint");
     assert_eq!(desk.json("merge p 0 1")["row"], 1);
     assert_eq!(doubtful(&desk), json!([]));
-    assert_eq!(exported(&desk, "duplicate_of"), ["1", "", ""]);
+    assert_eq!(exported(&desk, "duplicate_of_row"), ["1", "", ""]);
     let shown = desk.json("show p 1");
     assert_eq!(json!([shown["note"], shown["tags"]]), json!(["early", ["preprint"]]));
     let mut rows = desk.next("-n 3");
@@ -56,7 +56,7 @@ fn a_pair_that_was_told_apart_is_not_listed_again() {
     let desk = with_works(&WORKS);
     desk.run("separate p 0 1");
     add(&desk, &[WORKS[0], WORKS[2]]);
-    assert_eq!(exported(&desk, "duplicate_of"), ["", "", "", "0", "2"]);
+    assert_eq!(exported(&desk, "duplicate_of_row"), ["", "", "", "0", "2"]);
     assert_eq!(doubtful(&desk), json!([]));
 }
 
@@ -88,7 +88,7 @@ fn a_later_file_does_not_regroup_what_was_parted() {
     let desk = with_works(&[WORKS[2], copy]);
     desk.run("separate p 1");
     add(&desk, &[copy, "Lichen cover on dry stone walls near roads.,Lund B,2019,,,"]);
-    assert_eq!(exported(&desk, "duplicate_of"), ["", "", "1", ""]);
+    assert_eq!(exported(&desk, "duplicate_of_row"), ["", "", "1", ""]);
     assert_eq!(doubtful(&desk), json!([[0, 3]]));
 }
 

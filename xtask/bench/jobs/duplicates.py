@@ -38,7 +38,7 @@ def our_groups(path: Path) -> tuple[list[int], list[list[int]]]:
     project, export = path.with_suffix(".rarefind"), path.with_suffix(".out.csv")
     rarefind("init", project, path)
     rarefind("export", project, export)
-    groups = [int(shown or row) for row, shown in enumerate(read(export)["duplicate_of"])]
+    groups = [int(shown or row) for row, shown in enumerate(read(export)["duplicate_of_row"])]
     return groups, [pair["rows"] for pair in rarefind("duplicates", project)["pairs"]]
 
 
@@ -70,5 +70,5 @@ def timings() -> Iterator[Timing]:
             timing, row = measure(name, read(source))
             rows.append(row)
             yield timing
-    print("\n| Set | rarefind: found, lost | Doubtful pairs, of one work | BibDedupe: found, lost |")
+    print("\n| Set | rarefind: found, lost | Doubtful, of one work | BibDedupe: found, lost |")
     print("| --- | --: | --: | --: |", *rows, sep="\n")

@@ -1,6 +1,7 @@
 //! The authors of a publication.
 
 use super::spelling::{folded, slip_between, unaccented, words};
+use crate::cell::is_one_of;
 
 /// So much of a list is read. Databases cut long lists at different places.
 const MOST_LETTERS: usize = 200;
@@ -15,8 +16,6 @@ const NOBODY: &[&str] = &[
     "anon",
     "anonymous",
     "association",
-    "author",
-    "authors",
     "collaboration",
     "collaborators",
     "committee",
@@ -94,7 +93,9 @@ impl Person {
         // A comma follows either a surname or a whole name.
         let mut parts = written.split(',');
         let (head, next) = (parts.next()?, parts.next().unwrap_or_default());
-        if words(head).any(|word| crate::cell::is_one_of(word, NOBODY)) {
+        // As "[No author name available]" and "[No authors listed]".
+        let is_placeholder = head.to_ascii_lowercase().contains("no author");
+        if is_placeholder || words(head).any(|word| is_one_of(word, NOBODY)) {
             return None;
         }
         let goes_on =
@@ -145,7 +146,7 @@ fn is_initials(word: &str) -> bool {
 }
 
 fn name_of(word: &str) -> Option<String> {
-    let is_name = !crate::cell::is_one_of(word, AFFIXES) && !word.starts_with(char::is_numeric);
+    let is_name = !is_one_of(word, AFFIXES) && !word.starts_with(char::is_numeric);
     is_name.then(|| spelt_plainly(word))
 }
 
@@ -190,6 +191,7 @@ mod tests {
     fn knows_a_list_in_another_order_and_a_list_of_nobody() {
         assert_eq!(compare("Hart A, Lund B", "Lund, B.; Hart, A."), Authorship::Overlapping);
         assert_eq!(compare("Hart A, Lund B", "Moss, A.; Reed, B."), Authorship::Different);
+        assert_eq!(compare("Author, A.", "A. Author"), Authorship::SameFirst);
         assert_eq!(compare("Le T", "Le, Thanh"), Authorship::SameFirst);
         for nobody in ["", "[No author name available]", "Anonymous", "The Moss Study Group"] {
             assert!(Authors::new(nobody).is_none(), "{nobody}");

@@ -54,6 +54,20 @@ pub struct DoubtfulPair {
     pub differences: Vec<Difference>,
 }
 
+impl DoubtfulPair {
+    /// Says what differs between the two records of each of any pairs.
+    pub fn compare(records: &Records, pairs: impl IntoIterator<Item = [u32; 2]>) -> Vec<Self> {
+        let columns = Columns::new(records);
+        let differences = |rows: [u32; 2]| {
+            let columns = columns.as_ref()?;
+            let [a, b] = rows.map(|row| Work::new(columns, row as usize));
+            Some(Comparison::new(&a, &b).differences())
+        };
+        let pair = |rows| Self { rows, differences: differences(rows).unwrap_or_default() };
+        pairs.into_iter().map(pair).collect()
+    }
+}
+
 /// For each record, the row that is shown in its place. See [`find_duplicates`].
 pub fn duplicates(records: &Records) -> Vec<Option<u32>> {
     find_duplicates(records).duplicate_of

@@ -167,6 +167,17 @@ fn never_hides_another_work_by_the_same_authors() {
 }
 
 #[test]
+fn a_database_s_notes_are_no_part_of_a_title() {
+    let found = groups(
+        "Newts in the ponds of farms;Author, A.;2019;;\n\
+         Newts in the ponds of farms. [Review] [31 refs];Author, A.;2019;;\n\
+         Newts in the ponds of farms (Structured abstract);Author, A.;2019;;\n\
+         [Newts in the ponds of farms]. [German];Author, A.;2019;;\n",
+    );
+    assert_eq!(found, [None, Some(0), Some(0), Some(0)]);
+}
+
+#[test]
 fn a_bare_record_does_not_bridge_two_works() {
     let bare = "T|Hart A|2019||||||";
     for rows in [[bare, PAPER, POSTER], [PAPER, bare, POSTER], [POSTER, PAPER, bare]] {

@@ -6,7 +6,8 @@ use crate::project::Change;
 use crate::refused::require;
 use crate::{Choice, Origin, Project, Remark};
 use anyhow::Result;
-use rarefind_formats::{DoubtfulPair, Role, find_duplicates, is_abstract};
+use rarefind_formats::{DoubtfulPair, Duplicates, Role, find_duplicates, is_abstract};
+use std::collections::BTreeSet;
 
 impl Project {
     /// The pairs of shown records that may be one work, and that nobody has merged or told apart.
@@ -15,21 +16,18 @@ impl Project {
     /// not, such as two copies that came with different labels.
     pub fn doubtful_pairs(&mut self) -> Result<Vec<DoubtfulPair>> {
         self.catch_up()?;
-        let found = find_duplicates(&self.records()?);
-        let certain = (0..).zip(found.duplicate_of).filter_map(|(row, shown)| {
-            Some(DoubtfulPair { rows: [row, shown?], differences: Vec::new() })
-        });
-        let mut settled = self.state.parted_groups();
-        let mut pairs = Vec::new();
-        for DoubtfulPair { rows: [a, b], differences } in found.doubtful.into_iter().chain(certain)
-        {
+        let records = self.records()?;
+        let Duplicates { duplicate_of, doubtful } = find_duplicates(&records);
+        let certain = (0..).zip(duplicate_of).filter_map(|(row, shown)| Some([row, shown?]));
+        let parted = self.state.parted_groups();
+        let mut pairs = BTreeSet::new();
+        for [a, b] in doubtful.into_iter().map(|pair| pair.rows).chain(certain) {
             let rows = pair(self.state.shown(a)?, self.state.shown(b)?);
-            if rows[0] != rows[1] && settled.insert(rows) {
-                pairs.push(DoubtfulPair { rows, differences });
+            if rows[0] != rows[1] && !parted.contains(&rows) {
+                pairs.insert(rows);
             }
         }
-        pairs.sort_by_key(|pair| pair.rows);
-        Ok(pairs)
+        Ok(DoubtfulPair::compare(&records, pairs))
     }
 
     /// Makes one group of two records and their duplicates, and returns the row that is shown for it:
