@@ -32,7 +32,7 @@ static FILES: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
     add("a1a cod-rna mushrooms ijcnn1", &numbers);
     add("spambase.data", &headless_csv(58, with_label_at(57)));
 
-    let [all, reviews, screens] = ["", "auto/text.toml", "auto/molecules.toml"]
+    let [all, reviews, screens] = ["", "stopping.toml", "auto/molecules.toml"]
         .map(|configs| data_files(&root().join("configs").join(configs)));
     for name in &all {
         let (folder, content) = match name {

@@ -6,8 +6,10 @@ use anyhow::Result;
 
 /// The recall that a stopper is held to if it has no parameter `recall`.
 const USUAL_TARGET: f64 = 0.95;
-/// [`Stopping::to_read`] is right to one part in so many.
-const FORESIGHT_PRECISION: usize = 16;
+/// [`Stopping::to_read`] asks the rule after so small a part of the rows that it has played
+/// through, and of the unseen ones. That is some 50 times, however large the pool.
+const STEP_OF_READ: usize = 8;
+const STEP_OF_UNSEEN: usize = 1024;
 
 /// A stopping rule at work on one pool. It keeps no state, so an undo needs nothing of it.
 pub struct Stopping {
@@ -103,14 +105,16 @@ impl Stopping {
         let strategy = chosen.copied().unwrap_or(Order::Random);
         let start = draws.labels.len().max(1) as f64;
         let (mut read, mut ranked, mut found) = (0, 0, 0);
+        let mut step = 0;
         loop {
             let unseen = draws.unseen - read;
             let future = Draws { labels: &labels, orders: &orders, unseen, ..*draws };
             if self.stops(&future) {
-                return read;
+                return read - step / 2;
             }
             let order = if self.samples(&future) { Order::Random } else { strategy };
-            for _ in 0..(1 + read / FORESIGHT_PRECISION).min(unseen) {
+            step = (1 + read / STEP_OF_READ + unseen / STEP_OF_UNSEEN).min(unseen);
+            for _ in 0..step {
                 read += 1;
                 ranked += usize::from(order == Order::Likeliest);
                 let unfound =

@@ -61,6 +61,26 @@ def test_a_stopper_ends_a_search(pool, start):
     assert history["label"].sum() >= 29
 
 
+@pytest.mark.parametrize("stop", ["hypergeometric", {"use": "audit", "after": 20}])
+def test_a_searcher_draws_the_random_rows_that_a_simulation_does(pool, start, stop):
+    rows, labels = pool
+    results = rarefind.simulate(rows, labels, strategy="greedy", start=start, stop=stop, batch=7)
+    searcher = started(pool, start, strategy="greedy", seed=int(results.runs["seed"][0]))
+    history = searcher.search(labels.__getitem__, stop=stop, batch=7)
+    asked = history[history["asked"]]
+    assert asked["row"].tolist() == results.queries["row"].tolist() and searcher.pending == []
+    assert asked["arm"].isna().any()
+
+
+def test_a_loop_of_ones_own_gets_random_rows_too_and_so_does_its_pickle(pool, start):
+    searcher = started(pool, start, strategy="greedy")
+    while not searcher.should_stop():
+        searcher = pickle.loads(pickle.dumps(searcher))
+        rows = searcher.ask(20)
+        searcher.tell(rows, pool[1][rows])
+    assert len(searcher.history()) < 600
+
+
 def test_the_budget_the_candidates_and_the_pool_run_out(pool, start):
     assert len(started(pool, start, budget=3).ask(10)) == 3
     searcher = started(pool, start, candidates=range(100, 104))
