@@ -193,7 +193,7 @@ def search(rows: int) -> tuple[rarefind.Searcher, Any]:
 
 
 def audited(rows: int) -> float:
-    """Only a simulation or a project can draw an audit's sample."""
+    """The cost of a query, with that of drawing the audit's sample."""
     pool = table(rows, dict(SIZES)[rows])
     with tempfile.TemporaryDirectory() as folder:
         files = Path(folder, "labels.npy"), Path(folder, "rows.npy")
@@ -214,7 +214,7 @@ def verdicts(listed: Any) -> Iterator[Growth]:
         results = pd.DataFrame({"label": labels})
         return partial(NConsecutiveIrrelevant(100).stop, results, range(5 * len(labels)))
 
-    peers = {"hypergeometric": ("buscarpy", callaghan), "negatives": ("ASReview", run_of_negatives)}
+    peers = {"callaghan": ("buscarpy", callaghan), "negatives": ("ASReview", run_of_negatives)}
     for name in (stopper["name"] for stopper in listed["stoppers"]):
         if name == "audit":
             yield Growth("A `random` query with `audit`", [audited(rows) for rows, _ in SIZES])
