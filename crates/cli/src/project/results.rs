@@ -12,7 +12,7 @@ use std::path::PathBuf;
 pub(crate) struct Export {
     #[command(flatten)]
     target: Target,
-    /// A .csv, .tsv, .xlsx, .parquet or .ris file
+    /// A .csv, .tsv, .xlsx, .parquet, .ris or .bib file
     file: PathBuf,
 }
 

@@ -47,8 +47,11 @@ pub(crate) struct Set {
 
 pub(super) fn init(Init { project, files, choices, reading }: Init, global: &Global) -> Result<()> {
     // `init *.ris` with the project's name forgotten would otherwise only say that a file exists.
-    let is_data =
-        |it: &std::ffi::OsStr| ["ris", "nbib", "csv", "xlsx"].iter().any(|data| it == *data);
+    let is_data = |it: &std::ffi::OsStr| {
+        ["ris", "nbib", "bib", "xml", "csv", "xlsx", "xls", "ods", "zip"]
+            .iter()
+            .any(|data| it == *data)
+    };
     if project.is_file() && project.extension().is_some_and(is_data) {
         let name = project.display();
         let hint = "the project's name comes first, as in `rarefind init review.rarefind FILE…`";

@@ -36,8 +36,8 @@ const STYLES: &str = "emph textit textbf textsc textrm texttt textsl textsupersc
 
 /// The text that some LaTeX prints. A command that is not known here stays as it is written.
 ///
-/// Databases put raw text in their fields as often as LaTeX, so `%`, `&`, `~` and a `$` that opens
-/// no formula stay too.
+/// Databases put raw text in their fields as often as LaTeX, so `%`, `&`, a `~` that ties
+/// no words and a `$` that opens no formula stay too.
 pub(crate) fn plain(latex: &str) -> String {
     let (mut text, mut rest) = (String::with_capacity(latex.len()), latex);
     let (mut accent, mut in_formula) = (None, false);
@@ -49,6 +49,7 @@ pub(crate) fn plain(latex: &str) -> String {
                 in_formula = !in_formula;
                 continue;
             }
+            '~' if is_tie(&text, rest) => ' ',
             '-' if rest.starts_with('-') => {
                 let is_long = rest.starts_with("--");
                 rest = &rest[1 + usize::from(is_long)..];
@@ -121,6 +122,12 @@ fn command<'a>(rest: &mut &'a str) -> Command<'a> {
     Command::Unknown(&whole[..name.len() + argument])
 }
 
+/// Whether a `~` is the space in `J.~Roe` or `et~al.`, and does not mean "about".
+fn is_tie(before: &str, after: &str) -> bool {
+    before.ends_with(|letter: char| letter.is_alphabetic() || letter == '.')
+        && after.starts_with(|letter: char| letter.is_alphanumeric())
+}
+
 /// Whether what follows a `$` is a short formula, and not a price.
 fn opens_formula(rest: &str) -> bool {
     let end = rest.bytes().take(80).position(|byte| byte == b'$');
@@ -164,6 +171,7 @@ mod tests {
             ),
             (r"TNF-$\alpha$ at 5\% \& p $<$ 0.05, 1990--95", "TNF-α at 5% & p < 0.05, 1990–95"),
             (r"from $5 to $10, ~3% & \~{}4", "from $5 to $10, ~3% & ~4"),
+            ("J.~Roe et~al.", "J. Roe et al."),
             (r"\odd{x} and \odd y", r"\odd{x} and \odd y"),
         ] {
             assert_eq!(plain(latex), text);

@@ -29,7 +29,7 @@ impl Dialect {
         let tag = |dialect: Self| dialect.split(line).map(|(tag, _)| tag);
         if tag(Self::Ris) == Some("TY") {
             Some(Self::Ris)
-        } else if matches!(tag(Self::Medline), Some("PMID" | "PMC")) {
+        } else if matches!(tag(Self::Medline), Some("PMID" | "PMC" | "OWN")) {
             Some(Self::Medline)
         } else if line.starts_with("PT ") && line.len() == 4 {
             Some(Self::WebOfScience)

@@ -64,8 +64,15 @@ fn author(name: &str) -> Author {
     if name.ends_with(',') || is_organisation(name) {
         return Author::Whole(name.trim_end_matches(',').to_owned());
     }
-    if name.contains(',') {
-        return Author::Person(name.to_owned());
+    match name.split_once(", ") {
+        // In a name that is all capitals, or with four of them, they may be a given name.
+        Some((surname, given))
+            if is_initials(given) && given.len() <= 3 && surname.contains(char::is_lowercase) =>
+        {
+            return Author::Person(format!("{surname}, {}", dotted(given)));
+        }
+        _ if name.contains(',') => return Author::Person(name.to_owned()),
+        _ => {}
     }
     let mut words: Vec<&str> = name.split_whitespace().collect();
     let is_suffix = |word: &mut &str| ["Jr", "Sr", "2nd", "3rd"].contains(&word.trim_matches('.'));
@@ -168,6 +175,7 @@ mod tests {
             ("Ann Roe, Bo Doe, Cy Poe", "Roe, Ann / Doe, Bo / Poe, Cy"),
             ("['Roe, Ann', 'Doe, Bo']", "Roe, Ann / Doe, Bo"),
             ("van Roe, Ann Mary", "van Roe, Ann Mary"),
+            ("Roe-Doe, PS; ROE, ANN", "Roe-Doe, P. S. / ROE, ANN"),
             ("Roe C D", "Roe, C. D."),
             ("Office of Owls, Bats and Moths", "(Office of Owls, Bats and Moths)"),
             ("Food and Drug Administration", "(Food and Drug Administration)"),

@@ -179,7 +179,7 @@ class Project:
         return pd.DataFrame(columns).astype({"row": np.int64}).set_index("row")
 
     def export(self, path: Path) -> None:
-        """Writes every record with its decision, as .csv, .tsv, .xlsx, .parquet or .ris."""
+        """Writes every record with its decision, as .csv, .tsv, .xlsx, .parquet, .ris or .bib."""
         self._warn_of_unblinding()
         if unscored := json.loads(self._native.export(path))["unscored"]:
             report([f"the export has no scores: {unscored}"])

@@ -31,6 +31,9 @@ impl Boundaries {
     }
 
     pub fn add_field(&mut self, line: u32, tag: &str, value: &str) -> Result<()> {
+        if self.starts_without_opening(tag) {
+            self.end_record()?;
+        }
         let opens = self.opens(tag);
         if opens && self.record.is_opened {
             let adjoins = self.last_break != Some(self.record.len());
@@ -52,6 +55,14 @@ impl Boundaries {
         Ok(())
     }
 
+    /// Where records have no opening tag, as in ERIC's, the next starts as this one did.
+    fn starts_without_opening(&self, tag: &str) -> bool {
+        !self.record.is_opened
+            && self.record.is_started()
+            && self.last_break == Some(self.record.len())
+            && self.record.starts_with(tag)
+    }
+
     fn opens(&self, tag: &str) -> bool {
         match (self.dialect, tag) {
             (Dialect::Ris, "TY") | (Dialect::WebOfScience, "PT") => true,
@@ -61,7 +72,7 @@ impl Boundaries {
             (Dialect::Medline, "PMID" | "PMC") => {
                 let after_break = self.last_break == Some(self.record.len());
                 !self.record.is_opened
-                    || self.record.iter().next().is_some_and(|first| first.0 == Tag::new(tag))
+                    || self.record.starts_with(tag)
                     || after_break && self.record.len() > 1 && tag == "PMID"
                     || after_break && self.record.has("PMC")
             }

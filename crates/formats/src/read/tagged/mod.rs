@@ -136,8 +136,7 @@ impl Parser {
     /// A doubtful `ER` was an end if a record starts next, and else a line of the field above it.
     fn settle_end(&mut self, next_tag: Option<&str>) -> Result<()> {
         let Some(held) = self.doubtful_end.take() else { return Ok(()) };
-        let first = self.records.record.iter().next().map(|field| field.0);
-        if next_tag.is_some_and(|tag| tag == "TY" || Some(Tag::new(tag)) == first) {
+        if next_tag.is_some_and(|tag| tag == "TY" || self.records.record.starts_with(tag)) {
             return self.records.end_record();
         }
         for line in held.lines() {

@@ -105,6 +105,10 @@ impl Record {
         })
     }
 
+    pub fn starts_with(&self, tag: &str) -> bool {
+        self.fields.first().is_some_and(|field| field.0 == Tag::new(tag))
+    }
+
     pub fn has(&self, tag: &str) -> bool {
         self.fields.iter().any(|field| field.0 == Tag::new(tag))
     }

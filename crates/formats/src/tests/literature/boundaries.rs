@@ -48,6 +48,7 @@ fn a_repeated_tag_splits_no_record_and_spoils_no_field() {
         "TY  - JOUR\nTY  - JOUR\nTI  - T@\nTI  - T@\nDO  - 10.1/@\nDO  - 10.9/x\nER  -\n",
         "TY  - JOUR\nTI  - T@\nTY  - CONF\nDO  - 10.1/@\nER  -\nER  -\n\n",
         "PMID- @\nTI  - T@\nPMID- @\nLID - 10.1/@ [doi]\n\n",
+        "OWN - ERIC\nTI  - T@\nOWN - ERIC\nAID - 10.1/@ [doi]\n\n",
         "PT J\nTI T@\nPT J\nDI 10.1/@\nER\n\n",
         "%0 Book\n%0 Book\n%T T@\n%R 10.1/@\n\n",
     ] {
