@@ -32,8 +32,8 @@ def test_the_strategy_and_the_rule_change_in_mid_project(server: Server, tab: Ta
 def test_the_target_outlasts_another_rule(server: Server, tab: Tab) -> None:
     page = tab(server, "settings")
     target = page.get_by_label("Target recall")
-    target.fill("99")
-    target.blur()
+    target.select_text()
+    page.keyboard.type("99\n")
     page.get_by_label("Stopping rule").select_option("knee")
     expect(target).to_have_count(0)
     page.get_by_label("Stopping rule").select_option("hypergeometric")
@@ -43,9 +43,9 @@ def test_the_target_outlasts_another_rule(server: Server, tab: Tab) -> None:
 
 def test_a_strategy_that_needs_a_budget_asks_for_it(server: Server, tab: Tab) -> None:
     page = tab(server, "settings")
-    page.get_by_label("Strategy").first.select_option("ens")
+    page.get_by_label("Strategy").first.select_option("albl")
     expect(page.get_by_role("spinbutton", name="Budget")).to_be_focused()
     page.keyboard.type("40\n")
     expect(page.get_by_text("Saved", exact=True)).to_be_visible()
     settings = server.get("state")["settings"]
-    assert (settings["strategy"], settings["budget"]) == ("ens", 40)
+    assert (settings["strategy"], settings["budget"]) == ("albl", 40)

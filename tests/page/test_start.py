@@ -4,7 +4,7 @@ from pathlib import Path
 
 import samples
 from driver import Serve, Server, Tab, decide, shown_row
-from playwright.sync_api import Page, expect
+from playwright.sync_api import Locator, Page, expect
 
 DROP = """(zone, files) => {
   const dataTransfer = new DataTransfer();
@@ -72,6 +72,10 @@ def test_the_advice_on_an_encoding_is_one_click(serve: Serve, tab: Tab, tmp_path
     expect(page.locator("main")).not_to_contain_text("--")
 
 
+def column(page: Page, name: str) -> Locator:
+    return page.locator("tr", has=page.get_by_label(f"Read {name} as"))
+
+
 def start(page: Page) -> None:
     page.get_by_role("button", name="Start screening").click()
     shown_row(page)
@@ -82,8 +86,9 @@ def test_a_column_of_a_later_file_can_be_changed(serve: Serve, tab: Tab, tmp_pat
     rows = ([*samples.work(row)[:2], f"shelf {row % 2}"] for row in range(20, 40))
     later = samples.write(tmp_path / "later.csv", ["title", "abstract", "place"], rows)
     drop(page, samples.abstracts(tmp_path / "first.csv", range(20)), later)
+    expect(column(page, "place")).to_contain_text("not in first file")
     page.get_by_label("Read place as").select_option("identifier")
-    expect(page.get_by_role("row", name="place")).not_to_contain_text("not in first file")
+    expect(column(page, "place")).not_to_contain_text("not in first file")
     start(page)
 
 
@@ -103,11 +108,11 @@ def test_a_label_of_three_values_is_used_once_yes_is_chosen(
     page = tab(server)
     rows = ([*samples.work(row)[:2], ["bees", "soil", "water"][row % 3]] for row in range(30))
     drop(page, samples.write(tmp_path / "topics.csv", ["title", "abstract", "label"], rows))
-    expect(page.get_by_role("row", name="Read label as")).to_contain_text("Not used")
+    expect(column(page, "label")).to_contain_text("Not used")
     expect(page.locator("main")).not_to_contain_text("--")
     page.get_by_label("The label value that means yes").select_option("bees")
     expect(page.locator(".figures dd")).to_have_text(["30", "0", "10", "20"])
-    expect(page.get_by_role("row", name="Read label as")).to_contain_text("Prior labels")
+    expect(column(page, "label")).to_contain_text("Prior labels")
     page.get_by_role("button", name="Start screening").click()
     expect(page.get_by_role("heading", name="Every record is screened")).to_be_visible()
     assert server.status()["positives"] == 10
@@ -142,7 +147,7 @@ def test_the_title_and_abstract_can_be_named(serve: Serve, tab: Tab, tmp_path: P
     drop(page, samples.write(tmp_path / "works.csv", ["first", "second"], works))
     for role, label, name in (("title", "Titles", "first"), ("abstract", "Abstracts", "second")):
         page.get_by_label(f"{label} are in").select_option(name)
-        expect(page.get_by_role("row", name=f"Read {name} as").locator(".chip")).to_have_text(role)
+        expect(column(page, name).locator(".chip")).to_have_text(role)
     page.get_by_label("Goal").select_option("learn")
     page.get_by_label("What are you looking for?").fill("wild bees")
     start(page)

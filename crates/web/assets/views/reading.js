@@ -17,7 +17,7 @@ const OPTIONS = new Map([
     { label: "Order of dates", hint: "For 01/02/2024", values: ["day-first", "month-first"] },
   ],
   ["decimal", { label: "Decimal mark", values: ["point", "comma"] }],
-  ["uint8", { label: "Bytes of a .npy file", values: ["bits", "numbers"] }],
+  ["uint8", { label: "Bytes of a .npy file", values: ["bits", "bits-little", "bits-big", "numbers"] }],
 ]);
 
 /** The options that the menu beside each column stands for. */

@@ -2,6 +2,7 @@
 
 import { get, post } from "../api.js";
 import { button, el, fill, select } from "../dom.js";
+import { refresh } from "../navigation.js";
 import { tagChips } from "../record/aside.js";
 import { highlighter } from "../record/highlight.js";
 import { NOTHING_TO_UNDO, takeBack } from "../record/undo.js";
@@ -180,8 +181,9 @@ async function listView(title, search) {
     undoButton.disabled = true;
     const answer = await takeBack();
     undoButton.disabled = false;
-    if (answer?.undone) showUndone(answer);
-    else if (answer) fill(total, NOTHING_TO_UNDO);
+    if (!answer) refresh();
+    else if (answer.undone) showUndone(answer);
+    else fill(total, NOTHING_TO_UNDO);
   }
   const undoButton = button(".plain", undo, "Undo ", el("kbd", { "aria-hidden": "true" }, "U"));
 
