@@ -77,7 +77,8 @@ def test_images_come_from_the_projects_folder_alone(
     for path in (tmp_path / "scan 1.png", outside):
         samples.png(path, 40, 30)
     (tmp_path / "link.png").symlink_to(outside)
-    names = ["scan 1.png", f"../{outside.parent.name}/private.png", outside, "link.png", "gone.png"]
+    names = ["scan 1.png", f"../{outside.parent.name}/private.png", outside, "link.png"]
+    names += ["gone.png", "not scanned yet"]
     rows = [[name, size / 2] for size, name in enumerate(names)]
     server = serve(samples.write(tmp_path / "scans.csv", ["image", "size"], rows))
 

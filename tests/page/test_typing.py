@@ -7,6 +7,9 @@ from playwright.sync_api import Page, expect
 # It starts with a key that decides, and has every other one, a space and a line break.
 TEXT = "no dosing, unsure why\n"
 
+# Letters are then one run of text however slow the machine is.
+STOP_THE_CLOCK = "() => { window.setTimeout = performance.now = () => 0; }"
+
 
 def decisions(server: Server, page: Page) -> int:
     """How many were made, once the page has sent all that it had."""
@@ -84,7 +87,17 @@ def test_words_typed_ahead_of_the_search_reach_it(server: Server, tab: Tab) -> N
 def test_text_that_never_had_a_field(server: Server, tab: Tab) -> None:
     page = tab(server)
     shown_row(page)
-    # The clock stands, so the letters are one run however slow the machine is.
-    page.evaluate("() => { window.setTimeout = () => 0; }")
+    page.evaluate(STOP_THE_CLOCK)
     page.keyboard.type("dosing, unsure why")
+    assert decisions(server, page) == 0
+
+
+def test_a_palm_on_the_touchpad_in_mid_word(server: Server, tab: Tab) -> None:
+    page = tab(server)
+    shown_row(page)
+    page.evaluate(STOP_THE_CLOCK)
+    page.keyboard.type("ccheck the")
+    page.locator(".record h1").click()
+    expect(page.get_by_label("Note")).not_to_be_focused()
+    page.keyboard.type(TEXT)
     assert decisions(server, page) == 0

@@ -20,7 +20,7 @@ export function offerToMerge({ field, basis, current, join = joinLines }) {
         ["Keep theirs", () => text],
         ["Keep mine", () => field.value],
       ].filter(Boolean),
-      el("q.prose", { dir: "auto" }, text),
+      [" It now reads:", el("q.prose", { dir: "auto" }, text)],
     );
     field.value = chosen();
     basis.asOf = asOf;

@@ -14,10 +14,14 @@ export function when(time) {
   return times.format(new Date(time));
 }
 
-/** The server's messages are clauses. One that opens with a name, as of a file, keeps its case. */
+/**
+ * The nodes for one of the server's messages, which are clauses with names and values in backticks.
+ * One that opens with a name, as of a file, keeps its case.
+ */
 export function sentence(clause) {
   const text = clause.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
-  return /[.?!]$/.test(text) ? text : `${text}.`;
+  const parts = (/[.?!]$/.test(text) ? text : `${text}.`).split(/`([^`]*)`/);
+  return parts.map((part, place) => (place % 2 ? el("code", part) : part));
 }
 
 /** The items of a typed list, as of tags or keywords. */

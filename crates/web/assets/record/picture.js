@@ -19,6 +19,9 @@ function scaleTo(image, { naturalWidth, naturalHeight }, scale) {
   image.classList.toggle("pixels", scale >= SHARP_FROM);
 }
 
+const zoomButton = (name, sign, onclick) =>
+  el("button", { type: "button", "aria-label": name, title: name, onclick }, sign);
+
 function enlarge(original) {
   const { naturalWidth, naturalHeight } = original;
   const image = el("img", { src: original.src, alt: original.alt });
@@ -50,8 +53,8 @@ function enlarge(original) {
     el(
       "div.row",
       percent,
-      button("", smaller, "Smaller"),
-      button("", larger, "Larger"),
+      zoomButton("Smaller", "−", smaller),
+      zoomButton("Larger", "+", larger),
       button("", () => zoomTo(fitting()), "Fit"),
       button("", close, "Close"),
     ),
@@ -76,7 +79,7 @@ export function picture({ row, image: name }) {
       () => "the file is damaged",
       (error) => error.message,
     );
-    node.replaceWith(el("p.notice", `The image ${name} cannot be shown. ${sentence(why)}`));
+    node.replaceWith(el("p.notice", `The image ${name} cannot be shown. `, sentence(why)));
   }
   function onload() {
     const scale = LEAST_SIDE / Math.max(image.naturalWidth, image.naturalHeight);

@@ -17,7 +17,10 @@ const OPTIONS = new Map([
     { label: "Order of dates", hint: "For 01/02/2024", values: ["day-first", "month-first"] },
   ],
   ["decimal", { label: "Decimal mark", values: ["point", "comma"] }],
-  ["uint8", { label: "Bytes of a .npy file", values: ["bits", "bits-little", "bits-big", "numbers"] }],
+  [
+    "uint8",
+    { label: "Bytes of a .npy file", values: ["bits", "bits-little", "bits-big", "numbers"] },
+  ],
 ]);
 
 /** The options that the menu beside each column stands for. */
@@ -42,10 +45,6 @@ function inPageWords(message) {
     return `“${OPTIONS.get(name).label}”${value ? ` ${value}` : ""}`;
   });
 }
-
-/** What a message has in backticks is a name or a value from the file. */
-const withNames = (text) =>
-  text.split(/`([^`]*)`/).map((part, place) => (place % 2 ? el("code", part) : part));
 
 /**
  * The fields for the options. `onchange` gets the changes to the reading, in which an option that
@@ -94,7 +93,7 @@ export function readingOptions(onchange) {
     /** A note or an error from reading, with a button for each piece of advice in it. */
     notice(message, take = onchange) {
       const offers = flagsIn(message).map((flag) => offer(flag, take));
-      return el("div.notice.row", el("p", withNames(sentence(inPageWords(message)))), offers);
+      return el("div.notice.row", el("p", sentence(inPageWords(message))), offers);
     },
   };
 }

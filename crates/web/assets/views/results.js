@@ -7,7 +7,7 @@ import { showError } from "../trouble.js";
 import { warnBeforeUnblinding } from "../unblinding.js";
 import { count } from "../words.js";
 
-const FORMATS = { csv: "CSV", xlsx: "Excel", ris: "RIS", parquet: "Parquet" };
+const FORMATS = { csv: "CSV", xlsx: "Excel", ris: "RIS", bib: "BibTeX", parquet: "Parquet" };
 
 function offerToSave(file, name) {
   const href = URL.createObjectURL(file);

@@ -14,7 +14,7 @@ function nothingLeft(problem) {
     return el(
       "div.empty",
       el("h1", "The next record cannot be chosen"),
-      el("p", `All that you decided is saved. ${sentence(problem)}`),
+      el("p", "All that you decided is saved. ", sentence(problem)),
       again,
     );
   }

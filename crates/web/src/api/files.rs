@@ -96,6 +96,7 @@ enum Format {
     Xlsx,
     Parquet,
     Ris,
+    Bib,
 }
 
 impl std::fmt::Display for Format {
