@@ -3,12 +3,12 @@
 import csv
 import io
 import json
-import uuid
 from dataclasses import dataclass
+from http.client import HTTPConnection, HTTPResponse
 from pathlib import Path
-from typing import Any, Self
-
-from driver import Server, rarefind
+from typing import Any
+from urllib.parse import urlsplit
+from uuid import uuid4
 
 
 @dataclass
@@ -24,49 +24,56 @@ class Upload:
         return "".join([*parts, "--cut--\r\n"]).encode()
 
 
-@dataclass
 class Client:
-    server: Server
-    token: str
+    """Sends requests as whoever has an address."""
 
-    @classmethod
-    def lead(cls, server: Server) -> Self:
-        return cls(server, server.token.removeprefix("token="))
+    def __init__(self, url: str) -> None:
+        self.url = url
+        parts = urlsplit(url)
+        self.port, self.token = parts.port or 0, parts.query
 
-    @classmethod
-    def invited(cls, server: Server, name: str) -> Self:
-        return cls(server, rarefind("invite", server.project, name)["token"])
+    def send(self, path: str, body: bytes | None = None, **headers: str) -> HTTPResponse:
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=60)
+        headers = {"Content-Type": "application/json", "Connection": "close", **headers}
+        connection.request("GET" if body is None else "POST", path, body, headers)
+        return connection.getresponse()
 
-    def send(self, route: str, body: object = None) -> tuple[int, str]:
+    def attempt(self, route: str, body: object = None) -> tuple[int, str]:
         """Posts the body, if there is one, and returns the answer's status and text."""
-        path = f"/api/{route}{'&' if '?' in route else '?'}token={self.token}"
+        path = f"/api/{route}{'&' if '?' in route else '?'}{self.token}"
         if isinstance(body, Upload):
             headers = {"Content-Type": "multipart/form-data; boundary=cut"}
-            answer = self.server.send(path, body.encode(), **headers)
+            answer = self.send(path, body.encode(), **headers)
         elif isinstance(body, dict):
-            body = {"request": uuid.uuid4().hex, **body}
-            answer = self.server.send(path, json.dumps(body).encode())
+            answer = self.send(path, json.dumps({"request": uuid4().hex, **body}).encode())
         else:
-            answer = self.server.send(path)
+            answer = self.send(path)
         return answer.status, answer.read().decode("utf-8-sig")
 
     def ask(self, route: str, body: object = None) -> Any:
-        status, text = self.send(route, body)
+        status, text = self.attempt(route, body)
         assert status == 200, text
         return json.loads(text)
+
+    def post(self, route: str, /, **body: object) -> Any:
+        return self.ask(route, body)
 
     def as_of(self) -> int:
         return int(self.ask("state")["as_of"])
 
-    def edit(self, row: int, **edit: object) -> Any:
+    def edit(self, row: int, **changes: object) -> Any:
         """Based on the present state."""
-        return self.ask("edit", {"edit": {"row": row, "based_on": self.as_of(), **edit}})
+        return self.post("edit", edit={"row": row, "based_on": self.as_of(), **changes})
+
+    def decide(self, turn: Any, choice: str, **changes: object) -> Any:
+        """Decides on the record of one turn, and returns the next."""
+        edit = {"row": turn["record"]["row"], "based_on": turn["as_of"], "choice": choice}
+        return self.post("decide", edit=edit | changes)
 
     def configure(self, unblind: bool = False, **options: object) -> Any:
-        body = {"based_on": self.as_of(), "options": options, "unblind": unblind}
-        return self.ask("configure", body)
+        return self.post("configure", based_on=self.as_of(), options=options, unblind=unblind)
 
-    def exported(self, query: str = "") -> list[dict[str, str]]:
-        status, text = self.send(f"export?format=csv{query}")
+    def download(self, query: str = "") -> list[dict[str, str]]:
+        status, text = self.attempt(f"export?format=csv{query}")
         assert status == 200, text
         return list(csv.DictReader(io.StringIO(text, newline="")))

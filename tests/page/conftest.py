@@ -6,7 +6,8 @@ from typing import Any
 
 import pytest
 import samples
-from driver import Client, Serve, Server, Tab, chromium, firefox, rarefind
+from client import Client
+from driver import Serve, Server, Tab, chromium, firefox, rarefind
 from playwright.sync_api import Browser, ConsoleMessage, Page, expect, sync_playwright
 
 expect.set_options(timeout=30_000)

@@ -7,12 +7,10 @@ import shutil
 import subprocess
 import time
 from collections.abc import Callable
-from http.client import HTTPConnection, HTTPResponse
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode, urlsplit
-from uuid import uuid4
 
+from client import Client
 from playwright.sync_api import Browser, Page, Playwright, expect
 
 BUILT = Path(__file__).parents[2] / "target" / "release" / "rarefind"
@@ -61,44 +59,6 @@ def firefox(playwright: Playwright, **options: Any) -> Browser:
         firefox_user_prefs=NO_BACKGROUND_REQUESTS,
         **options,
     )
-
-
-class Client:
-    """Sends requests as whoever has an address."""
-
-    def __init__(self, url: str) -> None:
-        self.url = url
-        parts = urlsplit(url)
-        self.port, self.token = parts.port or 0, parts.query
-
-    def send(self, path: str, body: bytes | None = None, **headers: str) -> HTTPResponse:
-        connection = HTTPConnection("127.0.0.1", self.port, timeout=60)
-        headers = {"Content-Type": "application/json", "Connection": "close", **headers}
-        connection.request("GET" if body is None else "POST", path, body, headers)
-        return connection.getresponse()
-
-    def get(self, route: str, /, **query: object) -> Any:
-        return answer(self.send(f"/api/{route}?{self.token}&{urlencode(query)}"))
-
-    def post(self, route: str, /, **body: object) -> Any:
-        return answer(self.send(f"/api/{route}?{self.token}", json.dumps(body).encode()))
-
-    def edit(self, row: int, **changes: object) -> Any:
-        edit = {"row": row, "based_on": self.get("state")["as_of"], **changes}
-        return self.post("edit", request=str(uuid4()), edit=edit)
-
-    def decide(self, turn: Any, choice: str, **changes: object) -> Any:
-        """Decides on the record of one turn, and returns the next."""
-        edit = {"row": turn["record"]["row"], "based_on": turn["as_of"], "choice": choice}
-        return self.post("decide", request=str(uuid4()), edit=edit | changes)
-
-    def configure(self, **options: object) -> Any:
-        return self.post("configure", based_on=self.get("state")["as_of"], options=options)
-
-
-def answer(response: HTTPResponse) -> Any:
-    assert response.status == 200, response.read()
-    return json.load(response)
 
 
 class Server(Client):

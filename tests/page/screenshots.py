@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import samples
-from driver import Client, Server, chromium, rarefind
+from client import Client
+from driver import Server, chromium, rarefind
 from playwright.sync_api import Page, sync_playwright
 
 DESK = {"viewport": {"width": 1200, "height": 780}}

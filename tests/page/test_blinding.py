@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 import samples
-from client import Client, Upload
+from client import Upload
 from driver import Server, rarefind
 
 SOURCE = Path(__file__).parents[2] / "crates" / "web" / "src"
@@ -84,7 +84,7 @@ def with_lone_opinion(folder: Path, opinion: object) -> Iterator[tuple[Server, i
     rarefind("init", project, samples.abstracts(folder / "search.csv", range(ROWS)), "--double")
     server = Server(project)
     try:
-        ann = Client.invited(server, "Ann")
+        ann = server.invite("Ann")
         row = ann.ask("next", {})["record"]["row"]
         ann.ask("decide", {"edit": {"row": row, "based_on": ann.as_of(), **opinion}})
         yield server, row
@@ -107,10 +107,10 @@ def test_no_route_tells_a_lone_opinion(tmp_path: Path, is_lead: bool) -> None:
     for number, opinion in enumerate(OPINIONS):
         folder = tmp_path / str(number)
         with with_lone_opinion(folder, opinion) as (server, row):
-            reader = Client.lead(server) if is_lead else Client.invited(server, "Bob")
+            reader = server if is_lead else server.invite("Bob")
             transcript = []
             for route, body in for_everyone(row) + for_the_lead(row, folder) + for_everyone(row):
-                status, text = reader.send(route, body)
+                status, text = reader.attempt(route, body)
                 assert status in (200, 400, 403, 409, 428), (route, text)
                 text = TIME_TOKEN_OR_PORT.sub("", text.replace(str(folder), ""))
                 transcript.append((route, body if isinstance(body, dict) else None, status, text))
@@ -126,27 +126,26 @@ def test_no_route_tells_a_lone_opinion(tmp_path: Path, is_lead: bool) -> None:
 
 def test_only_the_lead_reaches_the_routes_of_the_lead(tmp_path: Path) -> None:
     with with_lone_opinion(tmp_path / "one", OPINIONS[0]) as (server, row):
-        bob = Client.invited(server, "Bob")
+        bob = server.invite("Bob")
         before = bob.as_of()
         for route, body in for_the_lead(row, tmp_path):
-            assert bob.send(route, body)[0] == 403, route
+            assert bob.attempt(route, body)[0] == 403, route
         assert bob.as_of() == before
-        assert "Ann" not in str(bob.exported("&unblind=true"))
+        assert "Ann" not in str(bob.download("&unblind=true"))
 
 
 def test_the_lead_is_asked_before_being_unblinded(tmp_path: Path) -> None:
     with with_lone_opinion(tmp_path / "one", OPINIONS[0]) as (server, row):
-        lead = Client.lead(server)
         unblinding: list[Request] = [
             ("export?format=csv", None),
-            ("configure", {"based_on": lead.as_of(), "options": {"double": False}}),
+            ("configure", {"based_on": server.as_of(), "options": {"double": False}}),
             ("rename", {"name": "me", "to": "Ann", "merge": True}),
         ]
         for route, body in unblinding:
-            status, text = lead.send(route, body)
+            status, text = server.attempt(route, body)
             assert (status, "1 record" in text) == (428, True), route
-        assert lead.exported("&own=true")[row]["decision"] == ""
+        assert server.download("&own=true")[row]["decision"] == ""
 
-        assert lead.exported("&unblind=true")[row]["decision_Ann"] == "yes"
-        status = lead.edit(row, choice="yes")["status"]
+        assert server.download("&unblind=true")[row]["decision_Ann"] == "yes"
+        status = server.edit(row, choice="yes")["status"]
         assert (status["awaiting"], status["agreement"]) == (0, None)

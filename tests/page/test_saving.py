@@ -16,7 +16,7 @@ def retry(page: Page, row: int) -> None:
 
 def test_a_request_sent_twice_counts_once(server: Server, serve: Serve) -> None:
     def send(to: Server, request: str, row: int, choice: str) -> None:
-        edit = {"row": row, "choice": choice, "based_on": to.get("state")["as_of"]}
+        edit = {"row": row, "choice": choice, "based_on": to.as_of()}
         to.post("decide", request=request, edit=edit)
 
     send(server, "a", 5, "yes")

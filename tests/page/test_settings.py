@@ -38,7 +38,7 @@ def test_the_target_outlasts_another_rule(server: Server, tab: Tab) -> None:
     expect(target).to_have_count(0)
     page.get_by_label("Stopping rule").select_option("hypergeometric")
     expect(target).to_have_value("99")
-    assert server.get("state")["settings"]["stop"]["recall"] == 0.99
+    assert server.ask("state")["settings"]["stop"]["recall"] == 0.99
 
 
 def test_a_strategy_that_needs_a_budget_asks_for_it(server: Server, tab: Tab) -> None:
@@ -47,5 +47,5 @@ def test_a_strategy_that_needs_a_budget_asks_for_it(server: Server, tab: Tab) ->
     expect(page.get_by_role("spinbutton", name="Budget")).to_be_focused()
     page.keyboard.type("40\n")
     expect(page.get_by_text("Saved", exact=True)).to_be_visible()
-    settings = server.get("state")["settings"]
+    settings = server.ask("state")["settings"]
     assert (settings["strategy"], settings["budget"]) == ("albl", 40)

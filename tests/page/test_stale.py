@@ -63,7 +63,7 @@ def test_two_settings_pages_keep_each_others_text(server: Server, tab: Tab) -> N
         expect(page.locator("#trouble q")).to_contain_text(theirs)
         page.get_by_role("button", name="Keep both").click()
         expect(page.get_by_text("Saved", exact=True)).to_be_visible()
-    settings = server.get("state")["settings"]
+    settings = server.ask("state")["settings"]
     assert settings["criteria"] == "Field studies.\nNo models."
     assert settings["keywords"] == {"include": ["bee", "strip"], "exclude": ["yield"]}
 

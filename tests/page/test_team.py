@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from driver import Client, Server, Tab, decide, rarefind, ready, shown_row, take_download, visit
+from client import Client
+from driver import Server, Tab, decide, rarefind, ready, shown_row, take_download, visit
 from playwright.sync_api import Page, expect
 
 
@@ -15,7 +16,7 @@ def confirm(page: Page, action: str) -> None:
 
 
 def reviewers(server: Server) -> dict[str, int]:
-    return {it["name"]: it["decisions"] for it in server.get("reviewers")["reviewers"]}
+    return {it["name"]: it["decisions"] for it in server.ask("reviewers")["reviewers"]}
 
 
 def test_a_link_is_made_used_and_revoked(server: Server, tab: Tab) -> None:
@@ -42,7 +43,7 @@ def test_a_link_is_made_used_and_revoked(server: Server, tab: Tab) -> None:
     act(lead, "Second", "Revoke")
     confirm(lead, "Revoke")
     expect(lead.locator(".entries")).to_contain_text("No link")
-    assert second.send(f"/api/state?{second.token}").status == 403
+    assert second.attempt("state")[0] == 403
 
 
 def test_reviewers_are_renamed_and_merged(server: Server, tab: Tab) -> None:
