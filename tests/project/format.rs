@@ -1,6 +1,6 @@
 //! Files from other versions.
 
-use crate::support::Desk;
+use crate::support::{Desk, root};
 use rarefind::project::FORMAT;
 use std::fs;
 
@@ -88,6 +88,23 @@ fn a_project_of_version_1_that_cannot_be_written_opens_whole() {
     assert_eq!(desk.json("show p 39 --reviewer Ann")["note"], "Check the dose");
     desk.refuses("label p 3 yes", 1, &["nothing was saved", "readonly"]);
     assert!(fs::read(desk.path("p")).unwrap() == bytes);
+}
+
+/// The file has every kind of event that format 2 brought, and pins its checksums. Never remake it.
+#[test]
+fn a_project_of_format_2_opens_with_all_it_held_and_goes_on() {
+    let stored = |name| fs::read(root().join("tests/project").join(name)).unwrap();
+    let desk = with_file(&stored("version-2.rarefind"));
+    let then = String::from_utf8(stored("version-2.csv")).unwrap();
+    assert_exports(&desk, &then);
+    assert!(desk.column("now.csv", "score").iter().all(|score| !score.is_empty()));
+    assert!(desk.run("rescue p rescued").contains("Nothing was lost."));
+
+    // Its export is still known for unedited, and for one of this project.
+    desk.run("label p 2 skip --resolve --note Later --reviewer Ann");
+    assert!(desk.run("label p --from then.csv --reviewer Ann").starts_with("Nothing changed."));
+    let row = desk.next("--reviewer Dee")[0];
+    assert_eq!(desk.json(&format!("label p {row} yes --reviewer Dee"))["decisions"], 1);
 }
 
 /// The operator came with SQLite 3.38, and an older one refuses a whole file that has it in a view.
