@@ -55,7 +55,7 @@ impl Project {
     /// Makes the project `new` of every sound entry, record and vector in the file `damaged`,
     /// whether or not SQLite can read that.
     ///
-    /// Lost records and vectors are taken from the project `records_from`: a backup, or one that was
+    /// Lost records and vectors come from the project `records_from`: a backup, or one that was
     /// made again from the same files.
     pub fn rescue(damaged: &Path, new: &Path, records_from: Option<&Path>) -> Result<Rescued> {
         check_is_free(new)?;

@@ -25,7 +25,7 @@ pub(crate) fn explain(error: anyhow::Error) -> anyhow::Error {
         return error;
     };
     match fault.sqlite_error_code() {
-        // The queries are fixed, so a missing table or a value of the wrong type is the file's fault.
+        // The queries are fixed, so a missing table or a wrong type is the file's fault.
         None | Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => {
             damaged(format_args!("it is cut short or overwritten ({fault})"))
         }

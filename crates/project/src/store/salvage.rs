@@ -67,7 +67,7 @@ impl StoredEntry {
 
 impl Salvage {
     pub fn of(path: &Path) -> Result<Self> {
-        // If SQLite can open the file, it takes back a write that was cut off, and keeps others out.
+        // If SQLite can open the file, it takes back a cut-off write, and keeps writers out.
         let store = Store::connect(path)?;
         drop(store.connection.execute_batch("BEGIN; PRAGMA user_version"));
         let bytes = std::fs::read(path)?;
