@@ -159,8 +159,9 @@ impl Change<'_> {
             }
         }
         if added.kept > 0 {
-            let why = "are not used, as reviewers have decided on those records or skipped them";
-            added.notes.push(format!("{} of the labels {why}", added.kept));
+            let what =
+                "labels left unused, since a reviewer has decided on the record or skipped it";
+            added.notes.push(format!("{what}: {}", added.kept));
         }
         let is_new_work = |row: u32| {
             let is_new = |row: u32| row as usize >= first;
