@@ -36,16 +36,21 @@ pub(crate) fn fit(
     examples: &[Example],
     previous: Option<Box<dyn Model>>,
 ) -> Box<dyn Model> {
+    fit_target(settings, Target::Binary, matrix, examples, previous)
+}
+
+/// The same for any target.
+pub(crate) fn fit_target(
+    settings: &str,
+    target: Target,
+    matrix: &Matrix,
+    examples: &[Example],
+    previous: Option<Box<dyn Model>>,
+) -> Box<dyn Model> {
     let settings: toml::Value = format!("{{ {settings} }}").parse().unwrap();
-    let learner = Spec::parse(Kind::Learner, &settings).unwrap().learner().unwrap();
+    let learner = Spec::parse(Kind::Learner, &settings).unwrap().learner_of(target).unwrap();
     let candidates: Vec<u32> = (0..matrix.rows() as u32).collect();
-    let training = Training {
-        matrix,
-        examples,
-        candidates: &candidates,
-        seed: Seed(0),
-        target: Target::Binary,
-    };
+    let training = Training { matrix, examples, candidates: &candidates, seed: Seed(0), target };
     learner.fit(&training, previous).unwrap()
 }
 

@@ -6,13 +6,18 @@ mod stack;
 #[cfg(test)]
 mod tests;
 
+use crate::averaged::{self, Recipe};
 use crate::constant::Constant;
 use crate::rbf_svm::typical_distance;
+use crate::trees::GrowingForest;
 use anyhow::{Result, ensure};
 use forest::Forest;
 use member::{Member, Svm};
 use rarefind_core::toml::toml;
-use rarefind_core::{Example, Learner, Matrix, Model, Range, Training, component, logistic, reuse};
+use rarefind_core::{
+    Example, Kind, Learner, Matrix, Model, Range, Spec, Target, Training, component, logistic,
+    reuse,
+};
 use rarefind_kernels::dense;
 use stack::Stack;
 use std::collections::BTreeMap;
@@ -23,6 +28,8 @@ const KERNEL_LABELS: usize = 500;
 const SAMPLE: usize = 256;
 /// Predictions from fewer labels than this say nothing about a member.
 const FEWEST_LABELS: usize = 10;
+/// What a `freedom` of 1 is for weights that add up to 1.
+const SHARE_FREEDOM: f64 = 0.25;
 
 component! {
     /// A forest, a linear SVM and an RBF SVM, each trusted as far as it has been right.
@@ -31,7 +38,11 @@ component! {
     /// regression on those predictions for the last 1000 labels (stacking, Wolpert 1992), with a
     /// normal prior around the weights given here. With s the mean squared distance between two
     /// rows, the linear SVM has C = 6 / s, and the RBF SVM has C = 3 and γ = 1 / s.
-    Learner "blend" => struct Blend {
+    ///
+    /// For several classes or a number, one `gaussian-process` with a Matérn and a linear kernel
+    /// takes the place and the weight of both SVMs. The result is the weighted mean of it and the
+    /// forest whose predictions had the least squared error (Breiman 1996).
+    Learner "blend" for Binary | Classes | Value => struct Blend {
         /// The prior weight of 100 randomised trees. 0 leaves them out.
         forest: f64 = 1.4, in Range::between(0.0, 100.0);
         /// The prior weight of the linear SVM. 0 leaves it out.
@@ -52,6 +63,9 @@ impl Learner for Blend {
             self.forest + self.linear + self.kernel > 0.0,
             "one of `forest`, `linear` and `kernel` must be above 0"
         );
+        if training.target != Target::Binary {
+            return self.average(training, previous);
+        }
         let examples = training.examples;
         if let Some(constant) = Constant::unless_both_classes(examples) {
             return Ok(constant);
@@ -65,6 +79,21 @@ impl Learner for Blend {
 }
 
 impl Blend {
+    fn average(
+        &self,
+        training: &Training,
+        previous: Option<Box<dyn Model>>,
+    ) -> Result<Box<dyn Model>> {
+        let process = toml! { use = "gaussian-process" kernel = "matern" };
+        let process = Spec::parse(Kind::Learner, &process.into())?.learner()?;
+        let mut recipes = vec![
+            Recipe { learner: &GrowingForest, matrix: None, prior: self.forest },
+            Recipe { learner: &*process, matrix: None, prior: self.kernel + self.linear },
+        ];
+        recipes.retain(|recipe| recipe.prior > 0.0);
+        averaged::fit(&recipes, SHARE_FREEDOM * self.freedom, training, previous)
+    }
+
     fn start(&self, training: &Training) -> Result<Box<Blended>> {
         let spread = typical_distance(training).clamp(1e-8, 1e9);
         let (c, gamma) = (6.0 / spread, 1.0 / spread);

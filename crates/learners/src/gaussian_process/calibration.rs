@@ -43,7 +43,7 @@ impl Calibration {
         sample.truncate(sample.len() * 3 / 4);
         let sites = &regression.sites;
         let newest = sites.len() * 3 / 4;
-        let found: f64 = sites.iter().map(|site| f64::from(site.positives)).sum();
+        let found: f64 = sites.iter().map(|site| site.total).sum();
         let hits: f64 = sites[newest..].iter().map(|site| site.target()).sum();
         let hit_rate = hits / (sites.len() - newest).max(1) as f64;
         let rate = (IMAGINED_RATE[0] + RATE_PER_POSITIVE * found * hit_rate).min(IMAGINED_RATE[1]);
@@ -56,7 +56,7 @@ impl Calibration {
             let weight = if place < newest { OLD_WEIGHT } else { 1.0 };
             Evidence {
                 score: soft_logit(mean),
-                positives: weight * f64::from(site.positives),
+                positives: weight * site.total,
                 labels: weight * f64::from(site.labels),
             }
         });

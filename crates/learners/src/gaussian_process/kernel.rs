@@ -7,7 +7,20 @@ choice! {
     /// How alike two rows are.
     pub(super) enum Shape {
         Laplace = "laplace",
+        Matern = "matern",
         Tanimoto = "tanimoto",
+    }
+}
+
+impl Shape {
+    /// For a shape that goes by distance: k at the distance s ℓ, and −dk / d(s²).
+    pub(super) fn profile(self, s: f32) -> (f32, f32) {
+        let decay = libm::expf(-s);
+        match self {
+            Self::Matern => ((1.0 + s) * decay, decay / 2.0),
+            // The kernel has a cusp at distance 0; a floor keeps a near copy from ruling.
+            _ => (decay, libm::expf(-s.max(0.1)) / s.max(0.1) / 2.0),
+        }
     }
 }
 
@@ -37,8 +50,9 @@ impl Anchor {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Kernel {
-    shape: Shape,
+    pub(super) shape: Shape,
     /// Each column's weight in dot products and norms, if they are not all 1.
     weights: Option<Vec<f32>>,
     /// μ: the pool's mean, or 0 for Tanimoto, which counts shared columns.
@@ -46,9 +60,9 @@ pub(super) struct Kernel {
     weighted_centre: Vec<f32>,
     centre_norm: f32,
     /// 1 / ℓ, where ℓ is the root mean square distance between two rows.
-    rate: f32,
+    pub(super) rate: f32,
     /// The factor that gives the linear part its share of the variance.
-    slope: f32,
+    pub(super) slope: f32,
 }
 
 impl Kernel {
@@ -61,7 +75,7 @@ impl Kernel {
         sample: &[u32],
     ) -> Self {
         let centre = match shape {
-            Shape::Laplace => matrix.mean(sample),
+            Shape::Laplace | Shape::Matern => matrix.mean(sample),
             Shape::Tanimoto => vec![0.0; matrix.columns()],
         };
         let mut weighted_centre = centre.clone();
@@ -85,7 +99,7 @@ impl Kernel {
             Some(weights) => x.for_each(|column, value| own += weights[column] * value * value),
             None => own = x.squared_norm(),
         }
-        let along = if self.shape == Shape::Laplace { x.dot(&self.weighted_centre) } else { 0.0 };
+        let along = if self.shape == Shape::Tanimoto { 0.0 } else { x.dot(&self.weighted_centre) };
         let lean = along - self.centre_norm / 2.0;
         Position { norm: (own - 2.0 * lean).max(0.0), lean }
     }
@@ -123,15 +137,26 @@ impl Kernel {
                     for ((out, dot), other) in out.iter_mut().zip(dots.iter_mut()).zip(positions) {
                         *dot = *out - (lean + other.lean);
                         *out = match self.shape {
-                            Shape::Laplace => (norm + other.norm - 2.0 * *dot).max(0.0).sqrt(),
+                            Shape::Laplace | Shape::Matern => {
+                                (norm + other.norm - 2.0 * *dot).max(0.0).sqrt()
+                            }
                             // The small term makes two empty rows alike, rather than 0 / 0.
                             Shape::Tanimoto => (*dot + 1e-12) / (norm + other.norm - *dot + 1e-12),
                         };
                     }
                 },
             );
-            if self.shape == Shape::Laplace {
-                exp_in_place(-self.rate, out);
+            match self.shape {
+                Shape::Laplace => exp_in_place(-self.rate, out),
+                Shape::Matern => {
+                    let decays = &mut [0.0; PART][..out.len()];
+                    decays.copy_from_slice(out);
+                    exp_in_place(-self.rate, decays);
+                    for (out, decay) in out.iter_mut().zip(decays) {
+                        *out = (1.0 + self.rate * *out) * *decay;
+                    }
+                }
+                Shape::Tanimoto => {}
             }
             dense::add_scaled(out, self.slope, dots);
         }
@@ -158,10 +183,9 @@ impl Kernel {
             let dot = dot[0] - own.lean - anchor.position.lean;
             let norms = own.norm + anchor.position.norm;
             let pull = match self.shape {
-                Shape::Laplace => {
-                    // The kernel has a cusp at distance 0; a floor keeps a near copy from ruling.
-                    let distance = (self.rate * (norms - 2.0 * dot).max(0.0).sqrt()).max(0.1);
-                    let pull = libm::expf(-distance) * self.rate * self.rate / distance;
+                Shape::Laplace | Shape::Matern => {
+                    let distance = self.rate * (norms - 2.0 * dot).max(0.0).sqrt();
+                    let pull = 2.0 * self.shape.profile(distance).1 * self.rate * self.rate;
                     add_centred(row, -alpha as f32 * pull);
                     pull
                 }

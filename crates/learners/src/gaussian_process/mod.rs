@@ -1,6 +1,7 @@
-//! Gaussian process regression on labels of 0 and 1.
+//! Gaussian process regression: on labels of 0 and 1, on a number, or on each of several classes.
 
 mod calibration;
+mod classes;
 mod front;
 mod kernel;
 mod regression;
@@ -10,38 +11,51 @@ mod sites;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod tuning;
+mod values;
 
 use anyhow::Result;
 use calibration::Calibration;
 use front::Front;
 use kernel::{Kernel, Shape};
 use rarefind_core::{
-    Belief, Group, Learner, Matrix, Model, Posterior, Range, Training, component, logistic, reuse,
+    Belief, Example, Group, Learner, Matrix, Model, Posterior, Range, Target, Training, component,
+    logistic, reuse,
 };
 use rarefind_kernels::dense;
 use regression::Regression;
 use scout::Scout;
 use sites::Site;
 use tile::{LANES, Tile};
+use tuning::{Outputs, Tuning};
 
 component! {
     /// A Gaussian process, which knows how unsure it is of each row.
     ///
-    /// Regression on labels of 0 and 1, with a prior mean of 0. `laplace` is exp(−‖x − x'‖ / ℓ),
-    /// where ℓ is the root mean square distance in the pool. `tanimoto` is
-    /// x · x' / (‖x‖² + ‖x'‖² − x · x'), for fingerprints. The common scale of the process and
-    /// the noise is the likeliest one for the labels. It is exact up to 1536 labels, and then
-    /// pools neighbouring ones.
-    Learner "gaussian-process" => struct GaussianProcess {
+    /// Regression on labels of 0 and 1, with a prior mean of 0. `laplace` is e⁻ˢ and `matern` is
+    /// (1 + s) e⁻ˢ, where s = ‖x − x'‖ / ℓ and ℓ is the root mean square distance in the pool.
+    /// `tanimoto` is x · x' / (‖x‖² + ‖x'‖² − x · x'), for fingerprints. The common scale of the
+    /// process and the noise is the likeliest one for the labels. It is exact up to 1536 labels, and
+    /// then pools neighbouring ones.
+    ///
+    /// A number is standardised, and each of several classes has a regression of its own. For both,
+    /// ℓ, `linear`, the noise and a weight for each column are then the likeliest for up to 256 of
+    /// the labels, found again whenever these have grown by a quarter. Of over 1024 labels of
+    /// classes, it learns from an even sample.
+    Learner "gaussian-process" for Binary | Classes | Value => struct GaussianProcess {
         /// The kernel, whose variance is 1.
         kernel: Shape = Shape::Laplace;
         /// The variance of a linear kernel that is added to it.
         linear: f64 = 0.3, in Range::between(0.0, 100.0);
-        /// The variance of a label around the process.
+        /// The variance of a label around the process, for two classes.
         noise: f64 = 1.0, in Range::between(1e-3, 100.0);
         /// The share of each column's weight that follows how far the positives differ from the
-        /// pool in it. It applies to pools of up to 1024 columns.
+        /// pool in it. For other targets, how far the weights may stray from 1. It applies to pools
+        /// of up to 1024 columns.
         relevance: f64 = 0.4, in Range::between(0.0, 1.0);
+        /// For a number: a label that is over this many interquartile ranges worse than the worst
+        /// quarter's best counts as only that much worse. A search need not know how bad a failure is.
+        outliers: Option<f64> = None, in Range::between(0.0, 1000.0);
     }
 }
 
@@ -55,6 +69,11 @@ const LABELS_PER_ROUND: usize = 16;
 const SCOUTING: (usize, usize) = (1 << 16, 1 << 24);
 /// A row keeps its place at the front by its mean plus this many deviations.
 const OPTIMISM: f32 = 1.25;
+/// Where tuning starts: 1 / ℓ as a multiple of its usual value, and the noise.
+const TUNED_RATE: f32 = 1.7;
+const TUNED_NOISE: f64 = 0.05;
+/// The deviation of the logarithm of a tuned weight, at a `relevance` of 1.
+const TUNED_FREEDOM: f64 = 3.0;
 
 struct Process {
     regression: Regression,
@@ -70,41 +89,45 @@ struct Process {
 
 impl Learner for GaussianProcess {
     fn fit(&self, training: &Training, previous: Option<Box<dyn Model>>) -> Result<Box<dyn Model>> {
-        let Training { matrix, examples, seed, .. } = *training;
-        let mut previous: Option<Box<Process>> = reuse(previous);
-        let seen = previous.as_ref().map_or(0, |process| process.labels);
-        let mut new_sites: Vec<Site> = examples[seen..].iter().map(Site::from).collect();
-
-        // New column weights, or pooled sites, change every earlier step.
-        let mut returning = Vec::new();
-        if let Some(process) = &mut previous
-            && (self.weighed_on(matrix, seen) != self.weighed_on(matrix, examples.len())
-                || process.regression.sites.len() + new_sites.len() > sites::MOST)
-        {
-            new_sites.splice(..0, process.regression.sites.drain(..));
-            process.regression = Regression::new(self.kernel(training));
-            process.typical = None;
-            returning = process.front.clear();
-        }
-        let mut process =
-            previous.unwrap_or_else(|| Box::new(Process::new(matrix, self.kernel(training))));
-        // Pooled where they would have been had the labels come one at a time.
-        while new_sites.len() > sites::MOST {
-            let later = new_sites.split_off(sites::MOST + 1);
-            let labels = examples.len() - later.len();
-            new_sites = sites::pool(matrix, new_sites, seed.at(labels as u64));
-            new_sites.extend(later);
-        }
-        new_sites.into_iter().for_each(|site| process.regression.observe(matrix, site, self.noise));
-        examples[seen..].iter().for_each(|example| process.labelled[example.row as usize] = true);
-        process.labels = examples.len();
-        process.calibrate(training);
-        process.renew_front(training, returning);
-        Ok(process)
+        Ok(match training.target {
+            Target::Binary => self.fit_two_classes(training, reuse(previous)),
+            Target::Classes { .. } => classes::fit(self, training, previous),
+            Target::Value { .. } => values::fit(self, training, previous),
+        })
     }
 }
 
 impl GaussianProcess {
+    fn fit_two_classes(&self, training: &Training, previous: Option<Box<Process>>) -> Box<Process> {
+        let Training { matrix, examples, .. } = *training;
+        let is_stale = previous.as_ref().is_some_and(|process| {
+            self.weighed_on(matrix, process.labels) != self.weighed_on(matrix, examples.len())
+                || process.is_full(training)
+        });
+        let mut process =
+            previous.unwrap_or_else(|| Box::new(Process::new(matrix, self.kernel(training))));
+        let new = examples[process.labels..].iter();
+        let sites = new.map(|example| Site::new(example.row, example.positive.into())).collect();
+        let kernel = is_stale.then(|| self.kernel(training));
+        let returning = process.observe(training, sites, kernel, self.noise);
+        process.calibrate(training);
+        process.renew_front(training, returning);
+        process
+    }
+
+    /// The kernel and the noise under which these outputs of the examples are likeliest.
+    fn tune(&self, training: &Training, examples: &[Example], outputs: Outputs) -> (Kernel, f64) {
+        let matrix = training.matrix;
+        let sample = pool_sample(training);
+        let mut kernel = Kernel::new(self.kernel, self.linear as f32, None, matrix, &sample);
+        kernel.rate *= TUNED_RATE;
+        let is_weighted =
+            self.kernel != Shape::Tanimoto && matrix.columns() <= MOST_WEIGHTED_COLUMNS;
+        let column_freedom = if is_weighted { TUNED_FREEDOM * self.relevance } else { 0.0 };
+        let rows = examples.iter().map(|example| example.row).collect();
+        Tuning { matrix, rows, outputs, kernel, noise: TUNED_NOISE, column_freedom }.solve(&sample)
+    }
+
     /// How many of the labels the column weights rest on. They are renewed each time that doubles.
     fn weighed_on(&self, matrix: &Matrix, labels: usize) -> Option<usize> {
         let applies = self.relevance > 0.0 && matrix.columns() <= MOST_WEIGHTED_COLUMNS;
@@ -112,14 +135,18 @@ impl GaussianProcess {
     }
 
     fn kernel(&self, training: &Training) -> Kernel {
-        let Training { matrix, examples, candidates, .. } = *training;
-        let stride = candidates.len().div_ceil(SAMPLE).max(1);
-        let sample: Vec<u32> = candidates.iter().copied().step_by(stride).collect();
+        let Training { matrix, examples, .. } = *training;
+        let sample = pool_sample(training);
         let weights = self.weighed_on(matrix, examples.len()).map(|labels| {
             relevance::weights(matrix, &sample, &examples[..labels], self.relevance as f32)
         });
         Kernel::new(self.kernel, self.linear as f32, weights, matrix, &sample)
     }
+}
+
+fn pool_sample(training: &Training) -> Vec<u32> {
+    let stride = training.candidates.len().div_ceil(SAMPLE).max(1);
+    training.candidates.iter().copied().step_by(stride).collect()
 }
 
 impl Process {
@@ -134,6 +161,46 @@ impl Process {
             labels: 0,
             labels_at_scouting: 0,
         }
+    }
+
+    /// Whether the new examples would make too many sites.
+    fn is_full(&self, training: &Training) -> bool {
+        self.regression.sites.len() + training.examples.len() - self.labels > sites::MOST
+    }
+
+    /// Takes in the sites of the new examples. A new kernel, which is also needed if it
+    /// [is full](Process::is_full), changes every earlier step: the front is then emptied, and its
+    /// rows are returned.
+    fn observe(
+        &mut self,
+        training: &Training,
+        mut new_sites: Vec<Site>,
+        kernel: Option<Kernel>,
+        noise: f64,
+    ) -> Vec<u32> {
+        let Training { matrix, examples, seed, .. } = *training;
+        let mut returning = Vec::new();
+        if let Some(kernel) = kernel {
+            new_sites.splice(..0, self.regression.sites.drain(..));
+            self.regression = Regression::new(kernel);
+            self.typical = None;
+            returning = self.front.clear();
+        }
+        // Pooled where they would have been had the labels come one at a time.
+        while new_sites.len() > sites::MOST {
+            let later = new_sites.split_off(sites::MOST + 1);
+            let labels = examples.len() - later.len();
+            new_sites = sites::pool(matrix, new_sites, seed.at(labels as u64));
+            new_sites.extend(later);
+        }
+        for site in new_sites {
+            self.regression.observe(matrix, site, noise);
+        }
+        for example in &examples[self.labels..] {
+            self.labelled[example.row as usize] = true;
+        }
+        self.labels = examples.len();
+        returning
     }
 
     fn calibrate(&mut self, &Training { matrix, candidates, seed, .. }: &Training) {
@@ -227,18 +294,9 @@ impl Model for Process {
         Some(logistic(log_odds))
     }
 
-    /// The slope of the mean in each column, times how far the row is from the pool's centre in it.
     fn contributions(&self, matrix: &Matrix, row: u32) -> Vec<(usize, f32)> {
-        let Regression { kernel, anchors, alphas, .. } = &self.regression;
-        let mut offsets = matrix.row(row).to_dense(matrix.columns());
-        dense::add_scaled(&mut offsets, -1.0, &kernel.centre);
         let scale = self.calibration.log_odds(1.0) - self.calibration.log_odds(0.0);
-        let parts = offsets.into_iter().zip(kernel.gradient(matrix, row, anchors, alphas));
-        parts
-            .map(|(offset, slope)| scale * offset * slope)
-            .enumerate()
-            .filter(|part| part.1 != 0.0)
-            .collect()
+        self.regression.contributions(matrix, row, &self.regression.solution.alphas, scale)
     }
 
     fn posterior(&self) -> Option<&dyn Posterior> {

@@ -33,7 +33,7 @@ impl Scout {
             walk.map(|step| candidates[place(step) as usize]).filter(|&row| wanted(row)).collect();
         if tries / 2 < candidates.len() {
             let mut summary = vec![0.0; matrix.columns()];
-            for (anchor, &alpha) in regression.anchors.iter().zip(&regression.alphas) {
+            for (anchor, &alpha) in regression.anchors.iter().zip(&regression.solution.alphas) {
                 matrix.row(anchor.row).add_to(&mut summary, alpha as f32);
             }
             let linear = |rows: &[u32], out: &mut [f32]| matrix.dots(rows, &summary, out);

@@ -1,30 +1,29 @@
 //! The labelled rows that the process is conditioned on. Past a limit, neighbours are pooled, so
 //! that a query costs no more at 20,000 labels than at 1500.
 
-use rarefind_core::{Example, Matrix, Seed};
+use rarefind_core::{Matrix, Seed};
 use rayon::prelude::*;
 
 /// With more sites than this, they are pooled down to [`KEPT`].
 pub(super) const MOST: usize = 1536;
-const KEPT: usize = 1024;
+pub(super) const KEPT: usize = 1024;
 
 /// One labelled row, standing also for the labelled rows that were pooled into it.
 #[derive(Clone, Copy)]
 pub(super) struct Site {
     pub(super) row: u32,
-    pub(super) positives: u32,
+    /// The sum of the labels: of two classes, the number of positives.
+    pub(super) total: f64,
     pub(super) labels: u32,
 }
 
-impl From<&Example> for Site {
-    fn from(example: &Example) -> Self {
-        Self { row: example.row, positives: example.positive.into(), labels: 1 }
-    }
-}
-
 impl Site {
+    pub(super) fn new(row: u32, label: f64) -> Self {
+        Self { row, total: label, labels: 1 }
+    }
+
     pub(super) fn target(self) -> f64 {
-        f64::from(self.positives) / f64::from(self.labels)
+        self.total / f64::from(self.labels)
     }
 
     /// A mean of labels is surer than one label, but only so far: they lie near the row, not on it.
@@ -33,7 +32,7 @@ impl Site {
     }
 }
 
-/// Keeps the newest sites, where the search now is, and a sample of the older ones of both classes.
+/// Keeps the newest sites, where the search now is, and a sample of the older ones, high and low.
 /// Each of the others joins the nearest that is kept.
 pub(super) fn pool(matrix: &Matrix, mut sites: Vec<Site>, seed: Seed) -> Vec<Site> {
     let newest = sites.split_off(sites.len() - KEPT / 4);
@@ -54,7 +53,7 @@ pub(super) fn pool(matrix: &Matrix, mut sites: Vec<Site>, seed: Seed) -> Vec<Sit
     };
     let homes: Vec<usize> = dropped.par_iter().map(nearest).collect();
     for (site, home) in dropped.iter().zip(homes) {
-        kept[home].positives += site.positives;
+        kept[home].total += site.total;
         kept[home].labels += site.labels;
     }
     kept

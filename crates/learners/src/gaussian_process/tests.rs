@@ -1,8 +1,13 @@
 use super::*;
 use rarefind_core::{Example, Seed, Target};
 
-const PLAIN: GaussianProcess =
-    GaussianProcess { kernel: Shape::Laplace, linear: 0.3, noise: 1.0, relevance: 0.0 };
+const PLAIN: GaussianProcess = GaussianProcess {
+    kernel: Shape::Laplace,
+    linear: 0.3,
+    noise: 1.0,
+    relevance: 0.0,
+    outliers: None,
+};
 
 /// Uniform points, positive in a small ball of the first two columns.
 fn pool(rows: usize, columns: usize) -> (Matrix, Vec<Example>) {

@@ -41,7 +41,7 @@ impl Tile {
             let (anchor, mut column) = (&regression.anchors[site], [0.0; LANES]);
             regression.kernel.column(&rows, &self.positions, anchor, &mut column);
             let (factors, surprise) =
-                (regression.factor.row(site), regression.whitened[site] as f32);
+                (regression.factor.row(site), regression.solution.whitened[site] as f32);
             vectorised(
                 #[inline(always)]
                 || {

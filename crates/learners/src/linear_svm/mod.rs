@@ -10,6 +10,7 @@
 mod dual;
 mod gram;
 mod pool_scores;
+mod ridge;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -20,8 +21,8 @@ use dual::Dual;
 use gram::Gram;
 use pool_scores::PoolScores;
 use rarefind_core::{
-    Example, Learner, Linear, Matrix, Model, Range, Seed, Training, choice, component, logistic,
-    reuse,
+    Example, Learner, Linear, Matrix, Model, Range, Seed, Target, Training, choice, component,
+    logistic, reuse,
 };
 
 choice! {
@@ -35,8 +36,9 @@ choice! {
 component! {
     /// A linear support vector machine.
     ///
-    /// Minimises ½ (‖w‖² + b²) + C Σ weight(y) loss(y (w · x + b)), as LIBLINEAR does.
-    Learner "linear-svm" => struct LinearSvm {
+    /// Minimises ½ (‖w‖² + b²) + C Σ weight(y) loss(y (w · x + b)), as LIBLINEAR does. For a number
+    /// the loss is (y − ȳ − w · x − b)², which makes it ridge regression.
+    Learner "linear-svm" for Binary | Value => struct LinearSvm {
         /// C, the weight of the loss against the size of w.
         c: f64 = 1.0, in Range::between(1e-9, 1e9);
         /// The loss.
@@ -52,6 +54,11 @@ component! {
 
 impl Learner for LinearSvm {
     fn fit(&self, training: &Training, previous: Option<Box<dyn Model>>) -> Result<Box<dyn Model>> {
+        if let Target::Value { .. } = training.target {
+            let mut model: Box<ridge::Ridge> = reuse(previous).unwrap_or_default();
+            model.solve(training, self.c, self.tolerance);
+            return Ok(model);
+        }
         let mut model: Box<Svm> = reuse(previous).unwrap_or_default();
         model.solve(&Problem {
             matrix: training.matrix,

@@ -1,8 +1,8 @@
 use super::grove::{self, JITTER};
 use super::{Labelled, fit_densely};
-use crate::trees::{self, Tree};
+use crate::trees::{self, Tree, ValueTrees};
 use anyhow::Result;
-use rarefind_core::{Learner, Matrix, Model, Range, Seed, Training, component};
+use rarefind_core::{Learner, Matrix, Model, Posterior, Range, Seed, Target, Training, component};
 use rayon::prelude::*;
 use smartcore::ensemble::extra_trees_regressor::{
     ExtraTreesRegressor, ExtraTreesRegressorParameters,
@@ -37,6 +37,42 @@ impl Model for Forest {
     }
 }
 
+/// The tree of labelled rows that hold nothing to tell apart.
+fn mean_leaf(training: &Training) -> Tree {
+    let count = training.examples.len() as f32;
+    Tree::leaf(training.examples.iter().map(|example| example.value / count).sum())
+}
+
+struct ValueForest(Vec<Tree>);
+
+impl Model for ValueForest {
+    fn decide(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
+        ValueTrees(&self.0).means(matrix, rows, out);
+    }
+
+    fn contributions(&self, matrix: &Matrix, row: u32) -> Vec<(usize, f32)> {
+        trees::contributions(&self.0, matrix.row(row), 1.0)
+    }
+
+    fn posterior(&self) -> Option<&dyn Posterior> {
+        Some(self)
+    }
+}
+
+impl Posterior for ValueForest {
+    fn bounds(&self, matrix: &Matrix, rows: &[u32], deviations: f32, out: &mut [f32]) {
+        ValueTrees(&self.0).bounds(matrix, rows, deviations, out);
+    }
+
+    fn covariances(&self, matrix: &Matrix, rows: &[u32]) -> Vec<f32> {
+        ValueTrees(&self.0).covariances(matrix, rows)
+    }
+
+    fn promising(&self) -> &[u32] {
+        &[]
+    }
+}
+
 /// The two forests take the same settings, in types that share no trait.
 macro_rules! forest_learner {
     ($learner:ty, $regressor:ident, $parameters:ident) => {
@@ -46,19 +82,28 @@ macro_rules! forest_learner {
                 training: &Training,
                 _: Option<Box<dyn Model>>,
             ) -> Result<Box<dyn Model>> {
-                fit_densely(training, |Labelled { columns, rows, targets }| {
-                    let targets = jittered(targets, training.seed.named("jitter"));
+                let is_binary = training.target == Target::Binary;
+                let grow_forest = |Labelled { columns, rows, targets }| -> Result<Vec<Tree>> {
+                    let jitter = training.seed.named("jitter");
+                    let targets = if is_binary { jittered(targets, jitter) } else { targets };
                     let grow = |first: usize| {
-                        let parameters = $parameters::default()
+                        let mut parameters = $parameters::default()
                             .with_n_trees(GROVE.min(self.trees - first))
                             .with_min_samples_leaf(self.min_leaf)
                             .with_seed(training.seed.at(first as u64).0);
-                        grove::trees(&$regressor::fit(&rows, &targets, parameters)?, &columns)
+                        parameters.m = (!is_binary).then_some(columns.len());
+                        let regressor = $regressor::fit(&rows, &targets, parameters)?;
+                        grove::trees(&regressor, &columns, is_binary)
                     };
                     let firsts = (0..self.trees).into_par_iter().step_by(GROVE);
                     let groves = firsts.map(grow).collect::<Result<Vec<_>>>()?;
-                    Ok(Box::new(Forest(groves.into_iter().flatten().collect())))
-                })
+                    Ok(groves.into_iter().flatten().collect())
+                };
+                if is_binary {
+                    return fit_densely(training, |it| Ok(Box::new(Forest(grow_forest(it)?))));
+                }
+                let trees = Labelled::new(training).map(grow_forest).transpose()?;
+                Ok(Box::new(ValueForest(trees.unwrap_or_else(|| vec![mean_leaf(training)]))))
             }
         }
     };
@@ -68,8 +113,9 @@ component! {
     /// A random forest, from smartcore.
     ///
     /// Each tree is grown on a bootstrap sample, and takes the best split among √d of the d columns.
-    /// The probability is the mean of the leaves' shares of positives. Breiman 2001.
-    Learner "random-forest" => struct RandomForest {
+    /// The probability is the mean of the leaves' shares of positives. Breiman 2001. For a number, a
+    /// split is the best of all columns, and the posterior is the trees' mean and spread.
+    Learner "random-forest" for Binary | Value => struct RandomForest {
         /// The number of trees.
         trees: usize = 100, in Range::between(1.0, 10_000.0);
         /// The fewest labelled rows in a leaf.
@@ -83,7 +129,8 @@ component! {
     /// Each tree is grown on every label, and takes the best of random thresholds in √d of the d
     /// columns. The probability is the mean of the leaves' shares of positives. Geurts, Ernst and
     /// Wehenkel 2006. `blend` with `linear = 0` and `kernel = 0` is a much faster forest of the kind.
-    Learner "extra-trees" => struct ExtraTrees {
+    /// A number is learnt as by `random-forest`.
+    Learner "extra-trees" for Binary | Value => struct ExtraTrees {
         /// The number of trees.
         trees: usize = 100, in Range::between(1.0, 10_000.0);
         /// The fewest labelled rows in a leaf.

@@ -39,29 +39,33 @@ struct Node {
 }
 
 impl Node {
-    fn share(&self) -> f32 {
+    fn share(&self, is_binary: bool) -> f32 {
         let class = self.mean.round();
-        (if (self.mean - class).abs() <= JITTER { class } else { self.mean }) as f32
+        (if is_binary && (self.mean - class).abs() <= JITTER { class } else { self.mean }) as f32
     }
 }
 
 /// `columns` gives the pool's column for each that `regressor` was fitted on.
-pub(super) fn trees(regressor: &impl Serialize, columns: &[u32]) -> Result<Vec<Tree>> {
+pub(super) fn trees(
+    regressor: &impl Serialize,
+    columns: &[u32],
+    is_binary: bool,
+) -> Result<Vec<Tree>> {
     let grove: Grove = postcard::from_bytes(&postcard::to_allocvec(regressor)?)?;
-    Ok(grove.trees.iter().map(|fitted| tree(&fitted.nodes, columns)).collect())
+    Ok(grove.trees.iter().map(|fitted| tree(&fitted.nodes, columns, is_binary)).collect())
 }
 
-fn tree(nodes: &[Node], columns: &[u32]) -> Tree {
-    let (mut tree, mut waiting) = (Tree::leaf(nodes[0].share()), vec![(0, &nodes[0])]);
+fn tree(nodes: &[Node], columns: &[u32], is_binary: bool) -> Tree {
+    let (mut tree, mut waiting) = (Tree::leaf(nodes[0].share(is_binary)), vec![(0, &nodes[0])]);
     while let Some((place, node)) = waiting.pop() {
         if let (Some(exact), [Some(left), Some(right)]) = (node.threshold, node.children)
-            && node.share().fract() > 0.0
+            && (!is_binary || node.share(true).fract() > 0.0)
         {
             let near = exact as f32;
             let threshold = if f64::from(near) > exact { near.next_down() } else { near };
             let split = Split { column: columns[node.column], threshold };
             let children = [&nodes[left], &nodes[right]];
-            let first = tree.branch(place, split, children.map(Node::share));
+            let first = tree.branch(place, split, children.map(|child| child.share(is_binary)));
             waiting.extend((first..).zip(children));
         }
     }
@@ -98,9 +102,9 @@ mod tests {
             let settings =
                 RandomForestRegressorParameters::default().with_min_samples_leaf(min_leaf);
             let forest = RandomForestRegressor::fit(&first(70), &targets, settings).unwrap();
-            check(trees(&forest, &[0, 1, 2]).unwrap(), forest.predict(&first(200)).unwrap());
+            check(trees(&forest, &[0, 1, 2], true).unwrap(), forest.predict(&first(200)).unwrap());
         }
         let forest = ExtraTreesRegressor::fit(&first(70), &targets, Default::default()).unwrap();
-        check(trees(&forest, &[0, 1, 2]).unwrap(), forest.predict(&first(200)).unwrap());
+        check(trees(&forest, &[0, 1, 2], true).unwrap(), forest.predict(&first(200)).unwrap());
     }
 }

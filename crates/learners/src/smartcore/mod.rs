@@ -12,7 +12,7 @@ mod tests;
 
 use crate::constant::Constant;
 use anyhow::Result;
-use rarefind_core::{Matrix, Model, Training};
+use rarefind_core::{Example, Matrix, Model, Target, Training};
 use smartcore::linalg::basic::matrix::DenseMatrix;
 
 /// The most columns that a learner is given, so that a wide pool is never held densely.
@@ -48,8 +48,25 @@ fn gather(matrix: &Matrix, rows: &[u32], columns: &[u32]) -> DenseMatrix<f64> {
 struct Labelled {
     columns: Vec<u32>,
     rows: DenseMatrix<f64>,
-    /// 1 for a positive and 0 for a negative.
+    /// 1 for a positive and 0 for a negative, or the number.
     targets: Vec<f64>,
+}
+
+impl Labelled {
+    /// There are none to learn from unless two rows are labelled, and some value is not 0.
+    fn new(training: &Training) -> Option<Self> {
+        let columns = used_columns(training);
+        if columns.is_empty() || training.examples.len() < 2 {
+            return None;
+        }
+        let target = |example: &Example| match training.target {
+            Target::Binary => f64::from(example.positive),
+            _ => f64::from(example.value),
+        };
+        let (rows, targets): (Vec<u32>, Vec<f64>) =
+            training.examples.iter().map(|example| (example.row, target(example))).unzip();
+        Some(Self { rows: gather(training.matrix, &rows, &columns), columns, targets })
+    }
 }
 
 /// Calls `fit`, unless the labelled rows hold nothing to learn from.
@@ -60,11 +77,5 @@ fn fit_densely(
     if let Some(constant) = Constant::unless_both_classes(training.examples) {
         return Ok(constant);
     }
-    let columns = used_columns(training);
-    if columns.is_empty() {
-        return Ok(Box::new(Constant::new(training.examples)));
-    }
-    let (rows, targets): (Vec<u32>, Vec<f64>) =
-        training.examples.iter().map(|example| (example.row, f64::from(example.positive))).unzip();
-    fit(Labelled { rows: gather(training.matrix, &rows, &columns), columns, targets })
+    Labelled::new(training).map_or_else(|| Ok(Box::new(Constant::new(training.examples)) as _), fit)
 }

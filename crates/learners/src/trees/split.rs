@@ -44,12 +44,7 @@ impl Split {
                     (((draw >> (16 * class)) & 0xffff) as usize * classes[class].len()) >> 16;
                 matrix.row(classes[class][place].row)
             };
-            let pair = [pick(0), pick(1)];
-            let column = stored_column(pair[(draw >> 32) as usize & 1], (draw >> 42) as u32);
-            let share = ((draw >> 33) & 0x1ff) as f32 / 512.0;
-            let Some(split) = column.and_then(|column| Self::between(pair, column, share)) else {
-                continue;
-            };
+            let Some(split) = Self::random([pick(0), pick(1)], draw) else { continue };
             let impurity = split.impurity(matrix, classes);
             if best.is_none_or(|(least, _)| impurity < least) {
                 best = Some((impurity, split));
@@ -59,7 +54,14 @@ impl Split {
                 break;
             }
         }
-        best.map(|(_, split)| split).or_else(|| Self::any(matrix, classes))
+        let rows = classes.into_iter().flatten().map(|member| matrix.row(member.row));
+        best.map(|(_, split)| split).or_else(|| Self::any(rows))
+    }
+
+    /// A cut between two rows in one column, by the upper half of `draw`, if they differ there.
+    pub(super) fn random(pair: [Row; 2], draw: u64) -> Option<Self> {
+        let column = stored_column(pair[(draw >> 32) as usize & 1], (draw >> 42) as u32)?;
+        Self::between(pair, column, ((draw >> 33) & 0x1ff) as f32 / 512.0)
     }
 
     fn between(pair: [Row; 2], column: u32, share: f32) -> Option<Self> {
@@ -70,9 +72,8 @@ impl Split {
     }
 
     /// For rows so alike that the draws missed what tells them apart.
-    fn any(matrix: &Matrix, classes: [&[Member]; 2]) -> Option<Self> {
-        let first = matrix.row(classes[0][0].row);
-        let mut rows = classes.into_iter().flatten().map(|member| matrix.row(member.row));
+    pub(super) fn any<'a>(mut rows: impl Iterator<Item = Row<'a>>) -> Option<Self> {
+        let first = rows.next()?;
         let pair = [first, rows.find(|&other| other != first)?];
         let mut found = None;
         for row in pair {

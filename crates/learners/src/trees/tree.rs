@@ -28,12 +28,18 @@ struct Node {
 #[derive(Default)]
 pub(crate) struct Tree {
     nodes: Vec<Node>,
-    /// Each node's share of positives.
+    /// Each node's share of positives, or the number that it predicts.
     shares: Vec<f32>,
     /// The inner nodes, parents first.
     inner: Vec<u32>,
     /// The leaf of each example.
     leaves: Vec<u32>,
+}
+
+impl AsRef<Self> for Tree {
+    fn as_ref(&self) -> &Self {
+        self
+    }
 }
 
 impl Tree {
@@ -50,6 +56,10 @@ impl Tree {
         self.shares.extend(shares);
         self.inner.push(leaf as u32);
         children
+    }
+
+    pub(super) fn set_share(&mut self, node: usize, share: f32) {
+        self.shares[node] = share;
     }
 
     pub(crate) fn grow(soil: Soil, seed: Seed) -> Self {
@@ -124,10 +134,27 @@ impl Tree {
         })
     }
 
-    /// Adds the share of positives in each row's leaf to `totals`.
+    pub(super) fn leaf_of(&self, row: Row) -> usize {
+        self.path(row).last().unwrap_or(0)
+    }
+
+    /// For each node, the sums of two counts over the leaves below it.
+    pub(super) fn totals(&self, of_leaf: impl Fn(usize) -> [u32; 2]) -> Vec<[u32; 2]> {
+        let mut totals = vec![[0; 2]; self.nodes.len()];
+        for (node, &Node { children, .. }) in self.nodes.iter().enumerate().rev() {
+            let left = children as usize;
+            totals[node] = match children {
+                0 => of_leaf(node),
+                _ => [0, 1].map(|count| totals[left][count] + totals[left + 1][count]),
+            };
+        }
+        totals
+    }
+
+    /// The share of each row's leaf.
     ///
     /// The rows go down a level at a time, so that one's wait for memory overlaps the others'.
-    pub(super) fn descend(&self, rows: &[Row], totals: &mut [f32]) {
+    pub(super) fn descend(&self, rows: &[Row]) -> Vec<f32> {
         let mut places = vec![0; rows.len()];
         let mut moving: Vec<usize> = (0..rows.len()).filter(|_| self.splits() > 0).collect();
         while !moving.is_empty() {
@@ -143,7 +170,7 @@ impl Tree {
             }
             moving.truncate(kept);
         }
-        totals.iter_mut().zip(places).for_each(|(total, leaf)| *total += self.shares[leaf]);
+        places.into_iter().map(|leaf| self.shares[leaf]).collect()
     }
 
     pub(super) fn splits(&self) -> usize {
@@ -155,7 +182,7 @@ impl Tree {
     /// Every split is applied to every row. With no branch to mispredict, that beats following
     /// each row's path until a tree has hundreds of splits.
     #[inline(always)]
-    pub(super) fn sweep(&self, columns: &[[f32; LANES]], totals: &mut [f32; LANES]) {
+    pub(super) fn sweep(&self, columns: &[[f32; LANES]]) -> [f32; LANES] {
         let mut places = [0_u32; LANES];
         for &node in &self.inner {
             let Node { split, children, .. } = self.nodes[node as usize];
@@ -165,16 +192,26 @@ impl Tree {
                 places[lane] = if places[lane] == node { child } else { places[lane] };
             }
         }
-        totals
-            .iter_mut()
-            .zip(places)
-            .for_each(|(total, leaf)| *total += self.shares[leaf as usize]);
+        let mut shares = [0.0; LANES];
+        for (share, leaf) in shares.iter_mut().zip(places) {
+            *share = self.shares[leaf as usize];
+        }
+        shares
     }
 
     /// For each split on a row's path, its column and how it moved the share of positives.
     pub(super) fn moves<'a>(&'a self, row: Row<'a>) -> impl Iterator<Item = (usize, f32)> + 'a {
-        self.path(row).zip(self.path(row).skip(1)).map(|(parent, child)| {
-            (self.nodes[parent].split.column as usize, self.shares[child] - self.shares[parent])
+        self.moves_by(row, |node| self.shares[node])
+    }
+
+    /// As [`Tree::moves`], for some other share of each node.
+    pub(super) fn moves_by<'a>(
+        &'a self,
+        row: Row<'a>,
+        share: impl Fn(usize) -> f32 + 'a,
+    ) -> impl Iterator<Item = (usize, f32)> + 'a {
+        self.path(row).zip(self.path(row).skip(1)).map(move |(parent, child)| {
+            (self.nodes[parent].split.column as usize, share(child) - share(parent))
         })
     }
 }
