@@ -5,7 +5,7 @@ component! {
     /// The row furthest from the decision boundary, where a mistake would teach the most.
     ///
     /// score(x) = |f(x)|. The exploring arm of Czarnecki and Podolak 2014.
-    Scorer "certain" => struct Certain {}
+    Scorer "certain" for Binary | Classes => struct Certain {}
 }
 
 impl Scorer for Certain {

@@ -10,7 +10,7 @@ component! {
     ///
     /// score(x) = the least ‖x − z‖² over the labelled and pending rows z. A batch is the greedy
     /// solution of the k-centre problem among the 100,000 furthest rows. Sener and Savarese 2018.
-    Scorer "core-set" => struct CoreSet {}
+    Scorer "core-set" for Binary | Classes | Value => struct CoreSet {}
     state {
         /// Each row's squared distance from the nearest of the first `covered` examples.
         nearest: Vec<f32>;

@@ -1,6 +1,6 @@
 use crate::diversity::diverse_batches;
 use rarefind_core::{
-    BLOCK, Group, Range, Result, Scorer, Step, component, rand::seq::IndexedRandom,
+    BLOCK, Group, Range, Result, Scorer, Step, Target, component, rand::seq::IndexedRandom,
 };
 use rarefind_kernels::{dense, exp_in_place};
 use rayon::prelude::*;
@@ -13,8 +13,9 @@ component! {
     ///
     /// score(x) = (1 − |2 p(x) − 1|) · density(x)^β. The density is the mean of exp(−‖x − z‖² / s)
     /// over 256 random rows z of the pool, where s is half their mean squared distance from each
-    /// other. The information density of Settles and Craven 2008.
-    Scorer "density-weighted" => struct DensityWeighted {
+    /// other. With several classes, the lead of the likeliest stands for |2 p − 1|. The information
+    /// density of Settles and Craven 2008.
+    Scorer "density-weighted" for Binary | Classes => struct DensityWeighted {
         /// β, the weight of the density.
         beta: f64 = 1.0, in Range::between(0.0, 100.0);
     }
@@ -55,9 +56,15 @@ impl Scorer for DensityWeighted {
     }
 
     fn score(&self, step: &Step, rows: &[u32], out: &mut [f32]) {
-        step.model().probability(rows, out);
-        for (&row, p) in rows.iter().zip(out) {
-            *p = 2.0 * p.min(1.0 - *p) * self.weights[row as usize];
+        if step.target == Target::Binary {
+            step.model().probability(rows, out);
+            out.iter_mut().for_each(|p| *p = 2.0 * p.min(1.0 - *p));
+        } else {
+            step.model().decide(rows, out);
+            out.iter_mut().for_each(|lead| *lead = 1.0 - *lead);
+        }
+        for (&row, doubt) in rows.iter().zip(out) {
+            *doubt *= self.weights[row as usize];
         }
     }
 

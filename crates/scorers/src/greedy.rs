@@ -1,10 +1,10 @@
 use rarefind_core::{Follows, Order, Scorer, Shortcuts, Step, component};
 
 component! {
-    /// The row most likely to be positive.
+    /// The row most likely to be positive, or with the best predicted number.
     ///
     /// score(x) = f(x). Chou and Lin 2014.
-    Scorer "greedy" => struct Greedy {}
+    Scorer "greedy" for Binary | Value => struct Greedy {}
 }
 
 impl Scorer for Greedy {

@@ -1,12 +1,12 @@
 use rarefind_core::{Order, Range, Ranked, Result, Scorer, Step, component, kernels::dense};
 
 component! {
-    /// The row that could most plausibly be positive, for a model that knows how unsure it is.
+    /// The row that could most plausibly be positive or the best, for a model that knows how unsure it is.
     ///
     /// score(x) = μ(x) + α σ(x), with the model's posterior mean and deviation (Srinivas et al.
     /// 2010). In a batch, each pick shrinks σ around it before the next (Desautels et al. 2014).
     /// With a model that has no posterior, this is `greedy`.
-    Scorer "optimistic" => struct Optimistic {
+    Scorer "optimistic" for Binary | Value => struct Optimistic {
         /// α, the weight of the deviation.
         alpha: f64 = 1.25, in Range::between(0.0, 100.0);
     }

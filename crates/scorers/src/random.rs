@@ -4,7 +4,7 @@ component! {
     /// A row at random.
     ///
     /// The pool is shuffled once, and the arm takes the open rows in that order.
-    Scorer "random" => struct Random {}
+    Scorer "random" for Binary | Classes | Value => struct Random {}
     state {
         order: Vec<u32>;
         /// Each row's place in `order`.

@@ -135,3 +135,40 @@ fn a_committee_asks_where_its_members_differ() {
     let points = on_a_line(&[-1.0, 1.0, 20.0, 21.0, 22.0, 9.0, -30.0, 60.0]);
     assert_eq!(Arm::new(r#"use = "committee""#, &points, &[0, 1, 2, 3, 4]).ask(1), [5]);
 }
+
+#[test]
+fn margin_and_entropy_ask_at_the_boundary() {
+    let points = on_a_line(&[-3.0, 0.4, -0.1, 2.0, -0.9]);
+    for scorer in ["use = 'margin'", "use = 'entropy'"] {
+        assert_eq!(Arm::new(scorer, &points, &[]).ask(3), [2, 1, 4]);
+    }
+}
+
+#[test]
+fn badge_starts_with_the_largest_gradient_and_passes_over_its_copies() {
+    let points = [[0.1, 5.0], [0.1, 5.0], [0.1, 5.0], [0.1, -4.0], [9.0, 0.0]];
+    let batch = Arm::new("use = 'badge'", &points, &[]).ask(2);
+    assert!(batch[0] < 3 && batch[1] >= 3, "{batch:?}");
+}
+
+#[test]
+fn probcover_takes_the_largest_group_that_no_label_covers() {
+    let groups = [(0.0, 6), (100.0, 4), (200.0, 2)];
+    let values =
+        groups.iter().flat_map(|&(at, size)| (0..size).map(move |nth| at + 0.01 * nth as f32));
+    let points = on_a_line(&values.collect::<Vec<_>>());
+    let group = |row: u32| (points[row as usize][0] / 100.0) as usize;
+    let groups_after = |labelled| {
+        Vec::from_iter(
+            Arm::new("use = 'probcover'", &points, labelled).ask(1).into_iter().map(group),
+        )
+    };
+    assert_eq!([groups_after(&[]), groups_after(&[2])], [[0], [1]]);
+}
+
+#[test]
+fn greedy_sampling_wants_distance_in_both_the_row_and_the_number() {
+    // The one label is 0 at the origin, and the prediction is the first column.
+    let points = [[0.0, 0.0], [0.01, 9.0], [1.5, 0.0], [1.0, 3.0]];
+    assert_eq!(Arm::new("use = 'greedy-sampling'", &points, &[0]).ask(1), [3]);
+}

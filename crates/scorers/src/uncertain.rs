@@ -6,7 +6,8 @@ component! {
     /// The row nearest the decision boundary.
     ///
     /// score(x) = −|f(x)|, which orders rows as the 1 / (|f(x)| + 1) of Chou and Lin 2014 does.
-    Scorer "uncertain" => struct Uncertain {
+    /// With several classes, f is the lead of the likeliest, and this is margin sampling.
+    Scorer "uncertain" for Binary | Classes => struct Uncertain {
         /// The most rows to score in a step: the best quarter of the last step's, and others in
         /// rotation. Without it, every row counts.
         scan: Option<usize> = None, in Range::at_least(16.0);

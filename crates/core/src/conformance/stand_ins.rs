@@ -1,8 +1,8 @@
 //! Plain components to run the one under test with, so that its crate needs no other.
 
 use crate::{
-    Component, Instance, Kind, Learner, Linear, Matrix, Model, Outcome, Policy, Reward, Round,
-    Scorer, Spec, Step, TargetKind, Training,
+    Component, Instance, Kind, Learner, Linear, Matrix, Model, Outcome, Policy, Posterior, Reward,
+    Round, Scorer, Spec, Step, TargetKind, Training,
 };
 use anyhow::Result;
 
@@ -52,6 +52,32 @@ impl Model for Weights {
 
     fn linear(&self) -> Option<Linear<'_>> {
         Some(Linear { weights: &self.0, bias: 0.0 })
+    }
+
+    fn posterior(&self) -> Option<&dyn Posterior> {
+        Some(self)
+    }
+}
+
+/// Each weight is standard normal around its value.
+impl Posterior for Weights {
+    fn bounds(&self, matrix: &Matrix, rows: &[u32], deviations: f32, out: &mut [f32]) {
+        self.decide(matrix, rows, out);
+        for (&row, bound) in rows.iter().zip(out) {
+            *bound += deviations * matrix.row(row).squared_norm().sqrt();
+        }
+    }
+
+    fn covariances(&self, matrix: &Matrix, rows: &[u32]) -> Vec<f32> {
+        let mut all = vec![0.0; rows.len() * rows.len()];
+        for (&row, out) in rows.iter().zip(all.chunks_mut(rows.len().max(1))) {
+            matrix.dots_with_row(rows, row, out);
+        }
+        all
+    }
+
+    fn promising(&self) -> &[u32] {
+        &[]
     }
 }
 

@@ -9,18 +9,18 @@ const ROUNDS: usize = 10;
 /// Clusters that grow in number. They are found from the distances within the sample, and never
 /// from centres, so the cost does not depend on how wide the rows are.
 #[derive(Default)]
-pub(super) struct Clusters {
+pub(crate) struct Clusters {
     /// Squared distances, a row for each member of the sample.
-    distances: Vec<Vec<f32>>,
+    pub(crate) distances: Vec<Vec<f32>>,
     /// The cluster of each member.
-    pub(super) assigned: Vec<usize>,
+    pub(crate) assigned: Vec<usize>,
     /// Each member's squared distance from the centre of its cluster.
     gaps: Vec<f32>,
     count: usize,
 }
 
 impl Clusters {
-    pub(super) fn new(matrix: &Matrix, sample: &[u32]) -> Self {
+    pub(crate) fn new(matrix: &Matrix, sample: &[u32]) -> Self {
         let group = Group::new(matrix, sample, sample.len());
         let from = |&other: &u32| {
             let mut distances = vec![0.0; sample.len()];
@@ -32,7 +32,7 @@ impl Clusters {
     }
 
     /// The members of each cluster.
-    pub(super) fn members(&self) -> Vec<Vec<usize>> {
+    pub(crate) fn members(&self) -> Vec<Vec<usize>> {
         let mut members = vec![Vec::new(); self.count];
         self.assigned
             .iter()
@@ -42,17 +42,12 @@ impl Clusters {
     }
 
     /// Seeds new clusters as k-means++ does, until there are `count`, and lets them all settle.
-    pub(super) fn grow(&mut self, count: usize, seed: Seed) {
+    pub(crate) fn grow(&mut self, count: usize, seed: Seed) {
         if count <= self.count {
             return;
         }
         for cluster in self.count..count {
-            let total: f64 = self.gaps.iter().map(|&gap| f64::from(gap)).sum();
-            let mut left = total * seed.at(cluster as u64).unit();
-            let drawn = self.gaps.iter().position(|&gap| {
-                left -= f64::from(gap);
-                left < 0.0
-            });
+            let drawn = crate::draw::in_proportion(&self.gaps, seed.at(cluster as u64));
             let distances = self.distances[drawn.unwrap_or(0)].clone();
             self.attract(cluster, &distances);
         }
@@ -93,7 +88,7 @@ impl Clusters {
     }
 
     /// The mean distance from a member to the `neighbours` nearest others `among` some members.
-    pub(super) fn isolation(&self, member: usize, among: &[usize], neighbours: usize) -> f32 {
+    pub(crate) fn isolation(&self, member: usize, among: &[usize], neighbours: usize) -> f32 {
         let others = among.iter().filter(|&&other| other != member);
         let mut distances: Vec<f32> = others.map(|&other| self.distances[member][other]).collect();
         if neighbours < distances.len() {
