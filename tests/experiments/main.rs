@@ -12,3 +12,4 @@ mod simulate;
 mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;
+mod targets;

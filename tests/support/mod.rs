@@ -7,5 +7,6 @@ mod samples;
 
 pub use desk::{Desk, items, root, rows, succeed};
 pub use samples::{
-    ROWS, abstracts, fingerprints, is_positive, labels, pool, truth, value, vectors,
+    ROWS, abstracts, class, fingerprints, is_positive, labels, pool, score, truth, value, vectors,
+    with_class, with_score,
 };

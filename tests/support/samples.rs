@@ -83,3 +83,34 @@ pub fn vectors(rows: u32) -> Vec<u8> {
     }
     bytes
 }
+
+/// One of three classes, by the largest of a row's first three values.
+pub fn class(row: u32) -> &'static str {
+    let largest = (0..3).max_by(|&a, &b| value(row, a).total_cmp(&value(row, b)));
+    ["ash", "elm", "oak"][largest.unwrap_or(0) as usize]
+}
+
+/// A number from about −10 to −8 that follows a row's first two values, to two decimals.
+pub fn score(row: u32) -> f64 {
+    let exact = (4.0 * value(row, 0)).sin() * value(row, 1) - 9.0;
+    (100.0 * exact).round() / 100.0
+}
+
+fn five_columns(rows: u32, heading: &str, last: impl Fn(u32) -> String) -> String {
+    let mut text = format!("x0,x1,x2,x3,x4,{heading}\n");
+    for row in 0..rows {
+        text.extend((0..5).map(|column| format!("{:.4},", value(row, column))));
+        text += &(last(row) + "\n");
+    }
+    text
+}
+
+/// A CSV file whose `label` is each row's [`class`].
+pub fn with_class(rows: u32) -> String {
+    five_columns(rows, "label", |row| class(row).to_owned())
+}
+
+/// A CSV file with each row's [`score`].
+pub fn with_score(rows: u32) -> String {
+    five_columns(rows, "score", |row| score(row).to_string())
+}

@@ -17,6 +17,15 @@ pub(crate) struct ReadArguments {
     /// The label value that is positive; every other value is negative
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
     positive: Option<String>,
+    /// The column that holds a number as the label: to find the best of, or to learn a regression
+    #[arg(long, value_name = "COLUMN", conflicts_with_all = ["label", "positive", "no_label", "classes"])]
+    target: Option<String>,
+    /// Seek the lowest numbers of the target, such as docking scores
+    #[arg(long, requires = "target")]
+    lower_is_better: bool,
+    /// The classes of the label, if there are several [default: under `learn`, those that occur]
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',', allow_hyphen_values = true)]
+    classes: Vec<String>,
     /// The column that holds the titles, if its heading is not a usual one
     #[arg(long, value_name = "COLUMN")]
     title_column: Option<String>,
@@ -57,6 +66,10 @@ impl ReadArguments {
             label: self.label.clone(),
             no_label: self.no_label,
             positive: self.positive.clone(),
+            target: self.target.clone(),
+            lower_is_better: self.lower_is_better,
+            classes: self.classes.clone(),
+            finds_classes: false,
             title_column: self.title_column.clone(),
             abstract_column: self.abstract_column.clone(),
             kinds: self.kinds.iter().cloned().collect(),

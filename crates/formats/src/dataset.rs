@@ -8,8 +8,8 @@ use crate::reshape::reshape;
 use crate::schema::Spelling;
 use crate::vectors::List;
 use crate::{Column, ColumnKind, ReadOptions, Role};
-use anyhow::{Context, Result, bail};
-use rarefind_core::{Categories, Matrix, Numbers, Storage, Strings, Table, Text, TextRole};
+use anyhow::{Context, Result, bail, ensure};
+use rarefind_core::{Categories, Labels, Matrix, Numbers, Storage, Strings, Table, Text, TextRole};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -21,7 +21,7 @@ pub struct Dataset {
     /// What may be learnt from.
     pub table: Table,
     /// The label that each record came with.
-    pub labels: Vec<Option<bool>>,
+    pub labels: Labels,
     /// Every column of the files, learnt from or not.
     pub columns: Vec<Column>,
     /// How many records each file gave.
@@ -39,12 +39,21 @@ pub fn read_dataset(paths: &[PathBuf], options: &ReadOptions) -> Result<Dataset>
 }
 
 impl Dataset {
-    /// Fails, with the cause and the remedy, unless some records are positive and some negative.
+    /// Whether any record has a label.
+    pub fn has_labels(&self) -> bool {
+        (0..self.labels.rows() as u32).any(|row| self.labels.get(row).is_some())
+    }
+
+    /// Fails, with the cause and the remedy, unless there are labels: of two classes, of both.
     pub fn require_both_classes(&self) -> Result<()> {
         if let Some(why) = &self.why_unlabelled {
             bail!("{why}");
         }
-        match [true, false].map(|class| self.labels.contains(&Some(class))) {
+        let Labels::Binary(labels) = &self.labels else {
+            ensure!(self.has_labels(), "no record has a label");
+            return Ok(());
+        };
+        match [true, false].map(|class| labels.contains(&Some(class))) {
             [true, true] => Ok(()),
             [true, false] => bail!("there is only one class: every labelled record is positive"),
             [false, true] => bail!("there is only one class: every labelled record is negative"),
@@ -139,7 +148,7 @@ impl Records {
             }
         }
         table.vectors.extend(self.vectors.clone());
-        let labels = self.labels();
+        let labels = self.answers();
         let Records { schema, file_rows, notes, why_unlabelled, .. } = self;
         Ok(Dataset { table, labels, columns: schema.columns, file_rows, notes, why_unlabelled })
     }

@@ -1,6 +1,8 @@
 //! What a user may say about how files are read.
 
 use crate::ColumnKind;
+use crate::cell::ClassNames;
+use rarefind_core::KeyError;
 use serde::{Deserialize, Deserializer, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -24,6 +26,19 @@ pub struct ReadOptions {
     /// The column that holds the abstracts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub abstract_column: Option<String>,
+    /// The column that holds a number as the label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    /// Whether the lowest numbers of the `target` are the best.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lower_is_better: bool,
+    /// The classes of the label, if there are several. Any other value is then an error.
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "scalars")]
+    pub classes: Vec<String>,
+    /// Takes the values of a label column for its classes, if there are over two and none is named
+    /// as `positive`. It follows from the goal, and is no key of a config.
+    #[serde(skip)]
+    pub finds_classes: bool,
     /// The kinds of some columns, by name. A number, category, date or text is learnt from.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub kinds: BTreeMap<String, ColumnKind>,
@@ -48,6 +63,34 @@ pub struct ReadOptions {
     /// What a `uint8` array holds, if that is not to be told from its values.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub uint8: Option<Uint8>,
+}
+
+impl ReadOptions {
+    /// The column of labels that the user named, for whichever target.
+    pub(crate) fn label_column(&self) -> Option<&String> {
+        self.target.as_ref().or(self.label.as_ref())
+    }
+
+    /// Refuses options that contradict each other about the labels.
+    pub fn check_labels(&self) -> Result<(), KeyError> {
+        let is_number = self.target.is_some();
+        let has_classes = !self.classes.is_empty();
+        let faults = [
+            ("lower-is-better", self.lower_is_better && !is_number, "needs a `target`"),
+            ("target", is_number && self.label.is_some(), "cannot stand beside `label`"),
+            ("target", is_number && self.positive.is_some(), "cannot stand beside `positive`"),
+            ("target", is_number && has_classes, "cannot stand beside `classes`"),
+            ("target", is_number && self.no_label, "cannot stand beside `no-label`"),
+        ];
+        if let Some((key, _, message)) = faults.iter().find(|(_, faulty, _)| *faulty) {
+            return Err(KeyError::new(message).under(key));
+        }
+        if has_classes {
+            ClassNames::new(&self.classes)
+                .map_err(|error| KeyError::new(error).under("classes"))?;
+        }
+        Ok(())
+    }
 }
 
 /// What each byte of a `uint8` array is.
@@ -99,4 +142,12 @@ fn scalar<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, 
         value @ (Value::Number(_) | Value::Bool(_)) => Ok(Some(value.to_string())),
         _ => Err(serde::de::Error::custom("expected one value of the label column")),
     }
+}
+
+/// Lets a config say `classes = [1, 2, 3]`.
+fn scalars<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    struct Name(#[serde(deserialize_with = "scalar")] Option<String>);
+
+    Ok(Vec::<Name>::deserialize(deserializer)?.into_iter().filter_map(|name| name.0).collect())
 }

@@ -6,7 +6,7 @@ use crate::matrix::{Matrix, bytes, share};
 use anyhow::ensure;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyTuple};
-use rarefind_core::{Categories, Numbers, Storage, Text, TextRole};
+use rarefind_core::{Categories, Labels, Numbers, Storage, Text, TextRole};
 use rarefind_formats::{
     ColumnKind, Dataset, read_dataset, require_something_to_learn, used_columns,
 };
@@ -49,6 +49,7 @@ impl From<rarefind_core::Table> for Table {
 impl From<Dataset> for Table {
     fn from(dataset: Dataset) -> Self {
         let Dataset { table, labels, notes, why_unlabelled, columns, file_rows, .. } = dataset;
+        let labels = if let Labels::Binary(labels) = labels { labels } else { Vec::new() };
         let label = columns.iter().find(|column| column.kind == ColumnKind::Label);
         let label_column = label.map(|column| column.name.clone());
         Self {

@@ -58,6 +58,7 @@ impl Entry {
         let supply = take(&mut table, &KEYS);
         let neighbours = [&KEYS[..], &Protocol::KEYS, &["features", "strategy"]].concat();
         let options: ReadOptions = typed(table.clone().into(), &neighbours)?;
+        options.check_labels()?;
         // A misspelt `path` is an unknown key before it is a missing one.
         let supply = Supply::parse(supply)?;
         if let Some(key) = table.keys().next().filter(|_| supply.generator.is_some()) {
@@ -69,11 +70,15 @@ impl Entry {
 
     /// The targets that it may turn out to have, the usual one first.
     fn possible_targets(&self) -> &'static [TargetKind] {
-        match self.protocol.goal {
-            Goal::Learn if self.options.positive.is_none() => {
-                &[TargetKind::Binary, TargetKind::Classes]
-            }
-            _ => &[TargetKind::Binary],
+        let ReadOptions { target, positive, classes, .. } = &self.options;
+        if target.is_some() {
+            &[TargetKind::Value]
+        } else if positive.is_none() && !classes.is_empty() {
+            &[TargetKind::Classes]
+        } else if positive.is_none() && self.protocol.goal == Goal::Learn {
+            &[TargetKind::Binary, TargetKind::Classes]
+        } else {
+            &[TargetKind::Binary]
         }
     }
 
@@ -137,7 +142,8 @@ impl Entry {
         let find = |path: &PathBuf| find_file(data_dir, path);
         let paths: Vec<PathBuf> = path.iter().chain(test).map(find).collect::<Result<_>>()?;
         let vectors = self.options.vectors.as_ref().map(find).transpose()?;
-        let options = ReadOptions { vectors, ..self.options.clone() };
+        let finds_classes = self.protocol.goal == Goal::Learn;
+        let options = ReadOptions { vectors, finds_classes, ..self.options.clone() };
         let (dataset, duplicate_of) = if *group_duplicates {
             let records = read_records(&paths, &options)?;
             (records.dataset()?, duplicates(&records))
@@ -146,7 +152,7 @@ impl Entry {
         };
         dataset.notes.iter().for_each(|note| watcher.note(note));
         // Labels of one class are refused later, with the file's name and the counts.
-        if dataset.labels.iter().all(Option::is_none) {
+        if !dataset.has_labels() {
             dataset.require_both_classes()?;
         }
         require_something_to_learn(&dataset.table, &dataset.columns)?;

@@ -1,8 +1,9 @@
 //! Labels, and which of a column's values is the positive one.
 
-use super::{category_key, is_missing, is_one_of, parse_number, quoted};
+use super::{ClassNames, Notation, category_key, is_missing, is_one_of, parse_number, quoted};
 use crate::DecimalMark;
 use anyhow::{Result, bail};
+use rarefind_core::{Answer, Labels, Target};
 use serde::{Deserialize, Serialize};
 
 const PLAIN_YES: &[&str] = &["1", "yes", "true", "include", "included", "relevant"];
@@ -84,13 +85,39 @@ pub(crate) enum Classes {
     OneAgainstRest {
         positive: String,
     },
+    /// Each value is a class of its own.
+    Several(ClassNames),
+    /// The label is a number.
+    Number {
+        notation: Notation,
+        lower_is_better: bool,
+    },
 }
 
 impl Classes {
-    pub fn label(&self, cell: &str) -> Result<Option<bool>> {
+    pub fn label(&self, cell: &str) -> Result<Option<Answer>> {
+        match self {
+            Self::Several(names) => Ok(names.parse(cell)?.map(Answer::Class)),
+            Self::Number { notation, .. } => match notation.parse(cell) {
+                Some(value) if value.abs() <= Target::LARGEST_VALUE => {
+                    Ok(Some(Answer::Value(value)))
+                }
+                Some(_) => bail!(
+                    "{} is beyond ±{:e}; leave the cell empty if it has no value",
+                    quoted(cell),
+                    Target::LARGEST_VALUE
+                ),
+                None if class_key(cell).is_none() => Ok(None),
+                None => bail!("{} is not a number", quoted(cell)),
+            },
+            _ => Ok(self.is_positive(cell)?.map(Answer::from)),
+        }
+    }
+
+    fn is_positive(&self, cell: &str) -> Result<Option<bool>> {
         let Some(key) = class_key(cell) else { return Ok(None) };
         Ok(match self {
-            Self::Unknown => None,
+            Self::Unknown | Self::Several(_) | Self::Number { .. } => None,
             Self::MinusOneUnseen if key == "-1" => None,
             Self::Usual | Self::MinusOneUnseen => match meaning(&key) {
                 None => bail!(
@@ -112,12 +139,34 @@ impl Classes {
         })
     }
 
+    /// Labels of this kind from the answers that [`Classes::label`] gave.
+    pub fn gather(&self, answers: impl Iterator<Item = Option<Answer>>) -> Labels {
+        match *self {
+            Self::Several(ref names) => {
+                let class = |answer| {
+                    if let Some(Answer::Class(class)) = answer { Some(class) } else { None }
+                };
+                Labels::Classes {
+                    names: names.names().to_vec(),
+                    classes: answers.map(class).collect(),
+                }
+            }
+            Self::Number { lower_is_better, .. } => {
+                let value = |answer| {
+                    if let Some(Answer::Value(value)) = answer { Some(value) } else { None }
+                };
+                Labels::Values { lower_is_better, values: answers.map(value).collect() }
+            }
+            _ => Labels::Binary(answers.map(|answer| answer?.label()).collect()),
+        }
+    }
+
     /// The label of each cell, worked out once for each of the first few spellings.
     pub fn labels<'a>(
         &self,
         cells: impl Iterator<Item = &'a str>,
-    ) -> impl Iterator<Item = Result<Option<bool>>> {
-        let mut known: Vec<(&str, Option<bool>)> = Vec::new();
+    ) -> impl Iterator<Item = Result<Option<Answer>>> {
+        let mut known: Vec<(&str, Option<Answer>)> = Vec::new();
         cells.map(move |cell| {
             if let Some(&(_, label)) = known.iter().find(|(spelling, _)| *spelling == cell) {
                 return Ok(label);

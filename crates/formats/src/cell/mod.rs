@@ -1,6 +1,7 @@
 //! What one cell means.
 
 mod bytes;
+mod class_names;
 mod clock;
 mod date;
 mod formula;
@@ -10,6 +11,8 @@ mod number;
 mod short;
 
 pub(crate) use bytes::{parse_bytes, parse_uuid, spell_bytes, spell_uuid};
+pub(crate) use class_names::ClassNames;
+pub(crate) use class_names::tally_classes;
 pub(crate) use clock::{
     DAY, parse_duration, parse_moment, parse_time, spell_duration, spell_moment, spell_time,
 };

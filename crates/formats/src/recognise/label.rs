@@ -59,7 +59,7 @@ fn are_usual(values: &[String]) -> bool {
 /// The column that the user named.
 pub(super) fn chosen(survey: &Survey) -> Result<Option<usize>> {
     let by_kind = survey.chosen.iter().position(|kind| *kind == Some(ColumnKind::Label));
-    let Some(name) = &survey.options.label else { return Ok(by_kind) };
+    let Some(name) = survey.options.label_column() else { return Ok(by_kind) };
     // A table with no headings has only the places of its columns to go by.
     let by_place = name.parse().ok().filter(|place| (1..=survey.headings.len()).contains(place));
     survey
@@ -148,15 +148,20 @@ pub(super) fn find(survey: &Survey) -> Result<Option<usize>> {
         let values = values(place);
         values.len() > 1 && values.iter().all(|value| is_plain_label(value))
     };
+    let wants_classes = survey.options.finds_classes || !survey.options.classes.is_empty();
+    let has_few_classes = |place: usize| {
+        let classes = tally(survey.sheet.columns[place].iter(), MOST_CLASSES).len();
+        classes <= (survey.sheet.rows / 2).clamp(2, MOST_CLASSES)
+    };
     let is_class = |&last: &usize| {
-        let classes = || tally(survey.sheet.columns[last].iter(), MOST_CLASSES).len();
         let says_so = survey.sheet.convention == Convention::ClassLast
             || possible().any(|place| place == last);
-        says_so && classes() <= (survey.sheet.rows / 2).clamp(2, MOST_CLASSES)
+        says_so && has_few_classes(last)
     };
     Ok((last.filter(is_class))
         .or_else(|| last.filter(|&last| is_plain(last) && !(0..last).any(is_plain)))
-        .or_else(|| possible().find(|&place| values(place).len() == 2)))
+        .or_else(|| possible().find(|&place| values(place).len() == 2))
+        .or_else(|| possible().find(|&place| wants_classes && has_few_classes(place))))
 }
 
 /// What the values under a heading mean.
@@ -226,6 +231,9 @@ pub(super) fn describe(
             "{file}: `{name}` is taken for the label; --label or --no-label changes that"
         ));
     }
+    if let Some(classes) = super::target::describe(survey, place, notes)? {
+        return Ok((classes, None));
+    }
     let classes = classes_of(heading, cells.iter());
     if let Classes::Two { positive, negative } = &classes {
         let (positive, negative) = (quoted(positive), quoted(negative));
@@ -234,7 +242,7 @@ pub(super) fn describe(
     let why = (classes == Classes::Unknown).then(|| match &values()[..] {
         [only] => format!("{file}: the column `{name}` has only one class, {}", quoted(only)),
         values => format!(
-            "{file}: the column `{name}` has more than two classes, {}; choose one against the rest with --positive",
+            "{file}: the column `{name}` has more than two classes, {}; choose one against the rest with --positive, learn them all with --goal learn, or name a number with --target",
             listed(values)
         ),
     });

@@ -3,10 +3,12 @@
 mod kind;
 mod label;
 mod scalar;
+mod target;
 mod words;
 
 pub(crate) use label::{classes_of, named_label};
 pub(crate) use scalar::{Marks, notation_of};
+pub(crate) use target::several_classes;
 
 use crate::cell::{Classes, Notation, Scalar};
 use crate::publications::{Given, Publications};
@@ -139,6 +141,7 @@ fn scalar_column(name: &str, notation: Notation) -> Column {
 }
 
 pub(crate) fn recognise(sheet: &Sheet, options: &ReadOptions) -> Result<Recognised> {
+    options.check_labels()?;
     let survey = Survey::new(sheet, options);
     if survey.chosen.iter().filter(|kind| **kind == Some(ColumnKind::Label)).count() > 1 {
         bail!("only one column can be the label");

@@ -3,8 +3,8 @@
 use super::Records;
 use super::check::check;
 use super::notes::is_chosen;
-use crate::cell::{Classes, Notation, in_full, is_missing, listed, spell_moment};
-use crate::recognise::{Survey, classes_of, named_label, notation_of};
+use crate::cell::{Classes, Notation, Scalar, in_full, is_missing, listed, spell_moment};
+use crate::recognise::{Survey, classes_of, named_label, notation_of, several_classes};
 use crate::schema::Spelling;
 use crate::streamed::{NeedsText, Plan};
 use crate::{Column, ColumnKind, DecimalMark, LeftOut, ReadOptions, Role, Sheet, names};
@@ -29,7 +29,7 @@ impl Records {
         assign(&|column| {
             let is_usual = matches!(self.schema.classes, Classes::Usual | Classes::MinusOneUnseen);
             (column.kind == ColumnKind::Label).then(|| {
-                let chosen = options.label.as_ref().and_then(|name| sheet.find(name));
+                let chosen = options.label_column().and_then(|name| sheet.find(name));
                 let best = named_label(survey).filter(|_| is_usual);
                 let is_newer =
                     |&place: &usize| names::words(&sheet.names[place]) == "asreview label";
@@ -81,7 +81,7 @@ impl Records {
         if sheet.streamed.width == 0 && sheet.streamed.list.is_none() {
             sheet.stream(self.streamed_at(&places).ok_or(NeedsText)?)?;
         }
-        self.settle_classes(&sheet, &places);
+        self.settle_classes(&sheet, &places, options).with_context(|| file.clone())?;
         check(&self.schema, &places, &mut sheet)?;
 
         self.numbers.append(&mut sheet)?;
@@ -148,7 +148,7 @@ impl Records {
         let sheet = survey.sheet;
         let mut taken = vec![false; sheet.names.len()];
         places.iter().flatten().for_each(|&place| taken[place] = true);
-        let chosen = options.label.as_ref().and_then(|name| sheet.find(name));
+        let chosen = options.label_column().and_then(|name| sheet.find(name));
         let label = chosen
             .or_else(|| named_label(survey))
             .filter(|_| !options.no_label && self.schema.label().is_none());
@@ -189,21 +189,37 @@ impl Records {
     }
 
     /// Files may each hold one class, so that only together they say what the labels mean.
-    fn settle_classes(&mut self, sheet: &Sheet, places: &[Option<usize>]) {
-        if let Some(label) = self.schema.label().filter(|_| self.schema.classes == Classes::Unknown)
-            && let Some(place) = places[label]
-        {
-            let cells = self.cells[label].iter().chain(sheet.columns[place].iter());
-            self.schema.classes = classes_of(&names::words(&self.columns()[label].name), cells);
-            self.why_unlabelled.take_if(|_| self.schema.classes != Classes::Unknown);
+    fn settle_classes(
+        &mut self,
+        sheet: &Sheet,
+        places: &[Option<usize>],
+        options: &ReadOptions,
+    ) -> Result<()> {
+        let Some(label) = self.schema.label() else { return Ok(()) };
+        let Some(place) = places[label] else { return Ok(()) };
+        let cells = || self.cells[label].iter().chain(sheet.columns[place].iter());
+        let is_number = matches!(self.schema.classes, Classes::Number { .. });
+        if !is_number && let Some(names) = several_classes(cells(), options)? {
+            self.schema.classes = Classes::Several(names);
+        } else if self.schema.classes == Classes::Unknown {
+            self.schema.classes = classes_of(&names::words(&self.columns()[label].name), cells());
         }
+        self.why_unlabelled.take_if(|_| self.schema.classes != Classes::Unknown);
+        Ok(())
     }
 
     /// A column has one notation, so cells in another are rewritten: `1,5` to `1.5`.
     fn respelt(&self, survey: &Survey, places: &[Option<usize>]) -> Result<Vec<(usize, Strings)>> {
         let mut respelt = Vec::new();
         for (column, place) in self.columns().iter().zip(places) {
-            let (Some(ours), Some(place)) = (column.learnt_scalar(), *place) else { continue };
+            let target = match (&self.schema.classes, column.kind) {
+                (Classes::Number { notation, .. }, ColumnKind::Label) => {
+                    Some(Scalar { notation: notation.clone(), offset: 0.0 })
+                }
+                _ => None,
+            };
+            let ours = column.learnt_scalar().or(target.as_ref());
+            let (Some(ours), Some(place)) = (ours, *place) else { continue };
             let cells = &survey.sheet.columns[place];
             if cells.iter().all(|cell| ours.value(cell).is_some()) {
                 continue;

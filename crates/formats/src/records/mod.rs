@@ -19,7 +19,7 @@ use crate::{Column, ReadOptions, Role, Schema, Sheet};
 use anyhow::{Context, Result, ensure};
 use check::check;
 use notes::is_named;
-use rarefind_core::{Matrix, Strings};
+use rarefind_core::{Answer, Labels, Matrix, Strings};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -243,16 +243,19 @@ impl Records {
         self.schema.with_role(role).map_or("", |column| self.cell(row, column))
     }
 
-    /// The label that each record came with.
+    /// The label that each record came with, of whichever target.
+    pub fn answers(&self) -> Labels {
+        self.schema.classes.gather(self.each_answer())
+    }
+
+    /// Whether each record came as a positive or a negative. With another target none did.
     pub fn labels(&self) -> Vec<Option<bool>> {
-        match self.schema.label() {
-            Some(place) => self
-                .schema
-                .classes
-                .labels(self.cells[place].iter())
-                .map(|it| it.ok().flatten())
-                .collect(),
-            None => vec![None; self.len()],
-        }
+        self.each_answer().map(|answer| answer?.label()).collect()
+    }
+
+    fn each_answer(&self) -> impl Iterator<Item = Option<Answer>> {
+        let cells = self.schema.label().into_iter().flat_map(|place| self.cells[place].iter());
+        let answers = self.schema.classes.labels(cells).map(|answer| answer.ok().flatten());
+        answers.chain(std::iter::repeat(None)).take(self.len())
     }
 }

@@ -5,14 +5,18 @@ use super::notes::is_chosen;
 use crate::cell::{category_key, is_blank};
 use crate::schema::Spelling;
 use crate::{LeftOut, ReadOptions, Role};
+use rarefind_core::Labels;
 use rayon::prelude::*;
 
 impl Records {
     /// Leaves out each column that has one value for positives and another for negatives, or that
-    /// is filled in for one class only, as a reason for exclusion is.
+    /// is filled in for one class only, as a reason for exclusion is. So it does with another name
+    /// for each of several classes, and with a copy of a number.
     pub(super) fn leave_out_repeats(&mut self, options: &ReadOptions) {
-        let labels = self.labels();
-        if !is_enough_evidence(labels.iter().flatten().copied(), self.columns().len()) {
+        let labels = self.answers();
+        let columns = self.columns().len();
+        if matches!(&labels, Labels::Binary(labels) if !is_enough_evidence(labels.iter().flatten().copied(), columns))
+        {
             return;
         }
         let places = (0..self.columns().len()).into_par_iter().filter(|&place| {
@@ -20,9 +24,11 @@ impl Records {
             column.learnt
                 && !matches!(column.role, Some(Role::Title | Role::Abstract))
                 && !is_chosen(&column.name, options)
-                && self
-                    .comparable(place)
-                    .is_some_and(|value| gives_away(&labels, self.columns().len(), value))
+                && self.comparable(place).is_some_and(|value| match &labels {
+                    Labels::Binary(labels) => gives_away(labels, columns, value),
+                    Labels::Classes { classes, names } => renames(classes, names.len(), value),
+                    Labels::Values { values, .. } => copies(values, value),
+                })
         });
         for place in places.collect::<Vec<_>>() {
             let column = &mut self.schema.columns[place];
@@ -92,4 +98,36 @@ fn gives_away<V: PartialEq>(
     let filled = || pairs().filter(|(value, _)| value.is_some());
     one_to_one(pairs().map(|(value, label)| (value.is_some(), label)))
         || one_to_one(filled()) && is_enough_evidence(filled().map(|(_, label)| label), columns)
+}
+
+/// Fewer labels than this could be matched by chance.
+const FEWEST_MATCHES: usize = 10;
+
+/// Whether each class has one value, and no other class has it.
+fn renames(classes: &[Option<u16>], count: usize, value: impl Fn(usize) -> Option<Value>) -> bool {
+    let mut values: Vec<Option<Option<Value>>> = (0..count).map(|_| None).collect();
+    let mut repeated = 0;
+    for (row, class) in classes.iter().enumerate() {
+        let Some(class) = class.map(usize::from) else { continue };
+        let own = Some(value(row));
+        if values[class] == own {
+            repeated += 1;
+        } else if values[class].is_some() || values.contains(&own) {
+            return false;
+        }
+        values[class] = own;
+    }
+    repeated >= FEWEST_MATCHES && values.iter().flatten().count() > 1
+}
+
+/// Whether it has each number, or each one's negative, to the digits that a table keeps.
+fn copies(targets: &[Option<f64>], value: impl Fn(usize) -> Option<Value>) -> bool {
+    let labelled =
+        || targets.iter().enumerate().filter_map(|(row, target)| Some((row, (*target)?)));
+    let is_copy = |sign: f64| {
+        labelled().all(|(row, target)| {
+            matches!(value(row), Some(Value::Number(own)) if (sign * own) as f32 == target as f32)
+        })
+    };
+    (is_copy(1.0) || is_copy(-1.0)) && labelled().count() >= FEWEST_MATCHES
 }

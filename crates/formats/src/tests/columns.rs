@@ -17,7 +17,7 @@ fn recognises_each_kind() {
         "-valve:identifier load:number site:category seen:date remark:text -photo:identifier \
          -OwnerId:identifier -stuck:label"
     );
-    assert_eq!(read.labels, [NO, YES, None, NO]);
+    assert_eq!(read.yes_or_no(), [NO, YES, None, NO]);
     assert_eq!(
         format!("{:?}", numbers(&read)),
         "[[1.5, 20487.0], [NaN, 20488.0], [12.25, 20501.0], [3.0, 20502.0]]"
@@ -34,7 +34,7 @@ fn options_override_kinds() {
         r#"{"kinds": {"ID": "number", "grade": "category"}, "label": "ok", "positive": "a"}"#;
     let read = dataset_with("t.csv", content, json).unwrap();
     assert_eq!(
-        (kinds(&read).as_str(), read.labels),
+        (kinds(&read).as_str(), read.yes_or_no()),
         ("id:number grade:category -ok:label", vec![YES, NO])
     );
     let misspelt = dataset_with("t.csv", content, r#"{"kinds": {"grde": "text"}}"#).unwrap_err();
@@ -53,9 +53,9 @@ fn understands_the_usual_labels() {
         (" relevant", "Irrelevant"),
     ] {
         let read = dataset("t.csv", format!("label,x\n{yes},1\n{yes},2\n{no},3\n,4\n"));
-        assert_eq!(read.labels, [YES, YES, NO, None], "{yes}");
+        assert_eq!(read.yes_or_no(), [YES, YES, NO, None], "{yes}");
     }
-    assert_eq!(dataset("t.csv", "title,included\na,1\nb,0\nc,-1\n").labels, [YES, NO, None]);
+    assert_eq!(dataset("t.csv", "title,included\na,1\nb,0\nc,-1\n").yes_or_no(), [YES, NO, None]);
     assert_refused("t.csv", "x,label\n1,yes\n2,no\n3,yse\n", &["line 4", "`yse`"]);
 }
 
@@ -63,10 +63,10 @@ fn understands_the_usual_labels() {
 fn several_classes_need_a_positive() {
     let content = "x,label\n1,3\n2,1\n3,2\n4,3.0\n";
     let read = dataset("t.csv", content);
-    assert_eq!(read.labels, [None; 4]);
+    assert_eq!(read.yes_or_no(), [None; 4]);
     assert!(read.require_both_classes().unwrap_err().to_string().contains("--positive"));
     assert_eq!(
-        dataset_with("t.csv", content, r#"{"positive": 3}"#).unwrap().labels,
+        dataset_with("t.csv", content, r#"{"positive": 3}"#).unwrap().yes_or_no(),
         [YES, NO, NO, YES]
     );
     assert!(dataset_with("t.csv", content, r#"{"positive": 7}"#).is_err());
@@ -85,7 +85,7 @@ fn takes_no_unrelated_field_for_the_label() {
         let read = dataset("t.csv", content);
         let message = read.require_both_classes().unwrap_err().to_string();
         assert!(message.contains("--label") && message.contains(choices), "{message}");
-        assert_eq!(read.labels, [None; 3]);
+        assert_eq!(read.yes_or_no(), [None; 3]);
     }
 }
 
@@ -171,7 +171,7 @@ fn a_screening_sheet_gives_its_decision_and_hides_its_remarks() {
         kinds(&read),
         "Title:text Abstract:text Outcome:category -Stage 1:label -Reason:category"
     );
-    assert_eq!(read.labels, [NO, YES, NO]);
+    assert_eq!(read.yes_or_no(), [NO, YES, NO]);
 }
 
 #[test]
@@ -198,6 +198,6 @@ fn the_labels_of_an_earlier_stage_repeat_the_label() {
 fn separators_at_the_end_of_each_line_hide_no_label() {
     let content = lines("x,faulty,,\n", 400, |n| format!("{}.5,{},,", n % 7, n % 2));
     for json in ["{}", r#"{"positive": 1}"#] {
-        assert_eq!(dataset_with("t.csv", &content, json).unwrap().labels[398..], [NO, YES]);
+        assert_eq!(dataset_with("t.csv", &content, json).unwrap().yes_or_no()[398..], [NO, YES]);
     }
 }

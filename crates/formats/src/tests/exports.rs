@@ -162,7 +162,7 @@ fn matrices_can_be_exported() {
     for extension in ["csv", "xlsx", "parquet"] {
         let back = round_trip(&libsvm, extension, &[]).dataset().unwrap();
         assert_eq!(
-            (numbers(&back).concat(), back.labels),
+            (numbers(&back).concat(), back.yes_or_no()),
             (vec![0.5, 0.0, 2.0, 0.0, 0.0, 0.0], vec![YES, NO])
         );
         let back = round_trip(&npy, extension, &[]).dataset().unwrap();

@@ -9,9 +9,9 @@ use rarefind_core::{Buffer, Seed, Storage};
 fn reads_libsvm() {
     let read = dataset("t.txt", "# note\n+1 3:2.5\t1:-5 # more\n-1 qid:4 2:0\n\n-1\n");
     assert_eq!(numbers(&read), [[-5.0, 0.0, 2.5], [0.0; 3], [0.0; 3]]);
-    assert_eq!(read.labels, [YES, NO, NO]);
+    assert_eq!(read.yes_or_no(), [YES, NO, NO]);
     assert_eq!(numbers(&dataset("t.libsvm", "1 0:4 1:5\n0 1:6\n")), [[4.0, 5.0], [0.0, 6.0]]);
-    assert_eq!(dataset("t.libsvm", "2 1:1\n4 1:1\n2 1:1\n").labels, [NO, YES, NO]);
+    assert_eq!(dataset("t.libsvm", "2 1:1\n4 1:1\n2 1:1\n").yes_or_no(), [NO, YES, NO]);
 }
 
 #[test]
@@ -184,7 +184,7 @@ fn an_array_may_hold_its_label() {
     let bytes = npy("<f8", "False", "(500, 3)", (0..500).flat_map(row).flat_map(f64::to_le_bytes));
     let read = dataset_with("t.npy", bytes, r#"{"label": "3"}"#).unwrap();
     assert_eq!(format!("{:?}", &numbers(&read)[400..402]), "[[0.25, NaN], [0.5, 2.0]]");
-    assert_eq!(read.labels[400..402], [NO, YES]);
+    assert_eq!(read.yes_or_no()[400..402], [NO, YES]);
 }
 
 #[test]

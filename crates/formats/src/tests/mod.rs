@@ -12,6 +12,7 @@ mod parquet;
 mod precision;
 mod refusals;
 mod tables;
+mod targets;
 
 use crate::{Dataset, ReadOptions, Records, read_dataset, read_records};
 use rarefind_core::Matrix;
@@ -99,4 +100,14 @@ fn gzip(content: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
     std::io::Write::write_all(&mut encoder, content).unwrap();
     encoder.finish().unwrap()
+}
+
+impl crate::Dataset {
+    #[track_caller]
+    fn yes_or_no(&self) -> Vec<Option<bool>> {
+        match &self.labels {
+            rarefind_core::Labels::Binary(labels) => labels.clone(),
+            other => panic!("the labels are not of two classes: {other:?}"),
+        }
+    }
 }

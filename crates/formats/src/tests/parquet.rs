@@ -75,7 +75,7 @@ fn typed_columns_give_what_their_text_gives() {
             rows_of(&read.table.vectors[0])[399..402],
             [[399.0, 0.1], [0.0, 0.0], [401.0, 0.1]]
         );
-        assert_eq!((read.table.rows, read.labels[599]), (600, YES));
+        assert_eq!((read.table.rows, read.yes_or_no()[599]), (600, YES));
     }
     assert_refused("t.parquet", frame(f64::INFINITY), &["row 599", "`depth`", "infinite"]);
 }

@@ -39,7 +39,7 @@ fn each_way_of_saving_gives_the_same_table() {
             "{shown}"
         );
         assert_eq!(numbers(&read), [[1.5], [12.0], [-3.0]], "{shown}");
-        assert_eq!(read.labels, [YES, NO, None], "{shown}");
+        assert_eq!(read.yes_or_no(), [YES, NO, None], "{shown}");
         assert_eq!(*read.table.categories[0].codes, [0, 1, 0], "{shown}");
     }
 }
@@ -119,8 +119,8 @@ fn streaming_gives_what_the_text_gives() {
         let [lean, whole] = both_ways(&paths);
         assert_eq!(format!("{:?}", numbers(&lean)), format!("{:?}", numbers(&whole)));
         assert_eq!(
-            (&lean.columns, &lean.labels, &lean.notes),
-            (&whole.columns, &whole.labels, &whole.notes)
+            (&lean.columns, &lean.yes_or_no(), &lean.notes),
+            (&whole.columns, &whole.yes_or_no(), &whole.notes)
         );
         let kind = if late == "007" { "category" } else { "number" };
         assert_eq!(
@@ -141,7 +141,7 @@ fn later_files_line_up_with_the_first() {
     let read = read_dataset(&[first.clone(), later, unlabelled], &ReadOptions::default()).unwrap();
     assert_eq!(numbers(&read).concat(), [1.5, 2.0, 3.0, 4.5, 7.0]);
     assert_eq!(*read.table.categories[0].codes, [0, 1, 0, 1, 2]);
-    assert_eq!((read.labels, read.file_rows), (vec![NO, YES, NO, YES, None], vec![3, 1, 1]));
+    assert_eq!((read.yes_or_no(), read.file_rows), (vec![NO, YES, NO, YES, None], vec![3, 1, 1]));
 
     let mut stored = read_records(&[first], &ReadOptions::default()).unwrap();
     for (content, cause) in
@@ -170,7 +170,7 @@ fn stored_records_give_the_same_dataset() {
     let cells = read.cells.iter().map(|cells| (**cells).clone()).collect();
     let rebuilt = Records::from_stored(schema, cells, 3).unwrap().dataset().unwrap();
     assert_eq!(numbers(&rebuilt), [[1.5, 0.0], [2.5, 2.0], [3.0, 1.0]]);
-    assert_eq!(rebuilt.labels, [NO, YES, NO]);
+    assert_eq!(rebuilt.yes_or_no(), [NO, YES, NO]);
 }
 
 #[test]
