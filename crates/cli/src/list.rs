@@ -2,7 +2,7 @@
 
 use crate::{Global, Usage, output};
 use anyhow::Result;
-use rarefind_core::{Component, Kind, registry, unknown};
+use rarefind_core::{Component, Kind, TargetKind, registry, unknown};
 use serde_json::{Map, Value, json};
 
 const STRATEGIES: &str = "strategies";
@@ -34,6 +34,7 @@ impl Item {
             }
             Self::Component(component) => {
                 let mut value = json!(component);
+                value["targets"] = json!(targets(component));
                 for (place, param) in component.parameters.iter().enumerate() {
                     value["parameters"][place]["accepts"] = param.accepts().into();
                 }
@@ -52,6 +53,10 @@ impl Item {
         let summary = component.description.split("\n\n").next().unwrap_or_default();
         let mut text =
             if whole { component.description.clone() } else { summary.replace('\n', " ") };
+        if whole {
+            let targets = targets(component).into_iter().map(|target| target.to_string());
+            text += &format!("\n  targets: {}", targets.collect::<Vec<_>>().join(", "));
+        }
         for param in &component.parameters {
             let default =
                 param.default.as_ref().map_or(String::new(), |value| format!(" = {value}"));
@@ -62,6 +67,10 @@ impl Item {
         }
         text
     }
+}
+
+fn targets(component: &Component) -> Vec<TargetKind> {
+    TargetKind::ALL.into_iter().filter(|&target| component.takes(target)).collect()
 }
 
 fn sections() -> Result<Vec<(&'static str, Vec<Item>)>> {

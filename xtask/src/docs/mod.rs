@@ -32,6 +32,8 @@ struct Item {
     description: String,
     toml: Option<String>,
     #[serde(default)]
+    targets: Vec<String>,
+    #[serde(default)]
     parameters: Vec<Parameter>,
 }
 

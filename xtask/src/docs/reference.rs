@@ -48,6 +48,9 @@ fn commands(help: &str) -> Vec<&str> {
 
 fn describe(item: &Item, page: &mut String) -> std::fmt::Result {
     writeln!(page, "\n### `{}`\n\n{}", item.name, item.description.trim())?;
+    if !item.targets.is_empty() {
+        writeln!(page, "\nTargets: `{}`.", item.targets.join("`, `"))?;
+    }
     if let Some(text) = &item.toml {
         let repeats_description = |line: &&str| {
             line.starts_with("description") && line.ends_with('"') && !line.ends_with("\"\"\"")

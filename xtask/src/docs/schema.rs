@@ -32,7 +32,11 @@ fn names(items: &[Item]) -> Value {
 fn component(section: &Section) -> Value {
     let name = json!({ "anyOf": [names(&section.items), { "type": "string" }] });
     let wiring = match section.name.as_str() {
-        "learners" => json!({ "view": { "type": "string" } }),
+        "features" => json!({ "part": { "enum": ["table", "fingerprints", "vectors", "text"] } }),
+        "learners" => json!({
+            "view": { "type": "string" },
+            "members": { "type": "array", "items": { "type": "string" } },
+        }),
         "scorers" => json!({
             "name": { "type": "string" },
             "models": { "type": "array", "items": { "type": "string" } },

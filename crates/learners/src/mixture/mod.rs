@@ -4,11 +4,12 @@ mod opinion;
 mod shortlist;
 mod weights;
 
+use crate::averaged::{self, Recipe};
 use anyhow::{Result, ensure};
 use opinion::Opinion;
 use rarefind_core::{
-    Example, Kind, Learner, Matrix, Member, Model, Posterior, Spec, Training, component, logistic,
-    reuse,
+    Example, Kind, Learner, Matrix, Member, Model, Posterior, Spec, Target, Training, component,
+    logistic, reuse,
 };
 use rarefind_kernels::dense;
 use shortlist::Shortlist;
@@ -26,6 +27,8 @@ const OPENING: usize = 10;
 const RARE: Prior = Prior { mean: -3.25, deviation: 1.2 };
 /// Of the log-odds on a classifier's boundary, which a member may lean towards the rarer class.
 const EVEN: Prior = Prior { mean: 0.0, deviation: 1.5 };
+/// For other targets than two classes, the deviation of the prior of a member's share.
+const SHARE_FREEDOM: f64 = 1.0;
 
 component! {
     /// Its `members`, each on its own view of the records, weighted by what the labels show.
@@ -34,7 +37,10 @@ component! {
     /// where eᵥ is a member's score, standardised over the pool, and b and w are posterior means
     /// given those predictions. Any weight may well be exactly 0, so a useless view soon has no
     /// say. With no members this is `linear-svm`.
-    Learner "mixture" => struct Mixture {
+    ///
+    /// For several classes or a number, it is the weighted mean of its members whose predictions
+    /// had the least squared error.
+    Learner "mixture" for Binary | Classes | Value => struct Mixture {
         /// Takes positives to be rare, and passes on the members' doubts for a scorer to explore.
         /// Without it, the members place the boundary between the classes.
         search: bool = true;
@@ -53,7 +59,17 @@ impl Learner for Mixture {
 
     fn fit(&self, training: &Training, previous: Option<Box<dyn Model>>) -> Result<Box<dyn Model>> {
         if self.members.is_empty() {
-            return Spec::named(Kind::Learner, "linear-svm")?.learner()?.fit(training, previous);
+            return Spec::named(Kind::Learner, "linear-svm")?
+                .learner_of(training.target)?
+                .fit(training, previous);
+        }
+        if training.target != Target::Binary {
+            let recipes = self.members.iter().map(|member| Recipe {
+                learner: &*member.learner,
+                matrix: Some(member.view.matrix.clone()),
+                prior: 1.0,
+            });
+            return averaged::fit(&recipes.collect::<Vec<_>>(), SHARE_FREEDOM, training, previous);
         }
         let mut previous: Option<Box<Mixed>> = reuse(previous);
         let mut examples = training.examples.to_vec();
