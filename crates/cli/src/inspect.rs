@@ -3,6 +3,7 @@
 use crate::reading::ReadArguments;
 use crate::{Global, output};
 use anyhow::Result;
+use rarefind_core::{Answer, Labels};
 use rarefind_formats::{Column, ColumnKind, Dataset, Overview, read_overview};
 use serde_json::json;
 use std::path::PathBuf;
@@ -33,8 +34,15 @@ pub(crate) fn execute(arguments: Arguments, global: &Global) -> Result<()> {
         output::note(format_args!("note: {note}"));
     }
     let Dataset { table, labels, columns, file_rows, .. } = &dataset;
-    let count = |label| labels.iter().filter(|known| **known == label).count();
-    let (positives, negatives, unlabelled) = (count(Some(true)), count(Some(false)), count(None));
+    let count = |answer| (0..table.rows as u32).filter(|&row| labels.get(row) == answer).count();
+    let [positives, negatives, unlabelled] =
+        [Some(Answer::Positive), Some(Answer::Negative), None].map(count);
+    let labelled = table.rows - unlabelled;
+    let summary = match labels {
+        Labels::Binary(_) => format!("{positives} positive, {negatives} negative"),
+        Labels::Classes { names, .. } => format!("{labelled} in {} classes", names.len()),
+        Labels::Values { .. } => format!("{labelled} with a number"),
+    };
     let numbers = table.numbers.as_ref().map_or(0, |numbers| numbers.matrix.columns());
     let vectors: usize = table.vectors.iter().map(|vectors| vectors.columns()).sum();
     if global.json {
@@ -51,6 +59,7 @@ pub(crate) fn execute(arguments: Arguments, global: &Global) -> Result<()> {
         };
         return output::json(&json!({
             "rows": table.rows,
+            "target": labels.target().kind(),
             "positives": positives,
             "negatives": negatives,
             "unlabelled": unlabelled,
@@ -84,7 +93,7 @@ pub(crate) fn execute(arguments: Arguments, global: &Global) -> Result<()> {
         count => format!("Duplicates of other records: {count}\n"),
     };
     output::print(format_args!(
-        "{} records: {positives} positive, {negatives} negative, {unlabelled} unlabelled\n\
+        "{} records: {summary}, {unlabelled} unlabelled\n\
          {repeated}Learnt from: {}\n\n{}",
         table.rows,
         if learnt.is_empty() { "nothing".to_owned() } else { learnt.join(", ") },

@@ -89,7 +89,7 @@ fn different_databases_make_one_pool() {
         [["Owls at dusk", "Owls at dusk", "Bats"], ["", "Calls were counted ER in the east.", ""]]
     );
     assert!(read.table.numbers.is_none() && read.table.categories.is_empty());
-    assert_eq!(read.labels, [None, None, YES]);
+    assert_eq!(read.yes_or_no(), [None, None, YES]);
 }
 
 #[test]
