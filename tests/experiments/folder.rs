@@ -52,7 +52,7 @@ fn verify_notices_a_doctored_summary_and_a_newer_format() {
         desk.read("out/summary.json").replacen("\"mean\": 0.", "\"mean\": 1.", 1),
     );
     desk.refuses("verify out", 1, &["summary.json"]);
-    desk.write("out/manifest.json", "{ \"format\": 2 }");
+    desk.write("out/manifest.json", "{ \"format\": 99 }");
     desk.refuses("verify out", 1, &["newer rarefind"]);
 }
 

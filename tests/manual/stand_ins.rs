@@ -1,6 +1,8 @@
 //! Made-up records under the names that the manual and the configs use.
 
-use crate::support::{Desk, abstracts, is_positive, pool, root, succeed, truth, value};
+use crate::support::{
+    Desk, abstracts, is_positive, pool, root, succeed, truth, value, with_class, with_score,
+};
 use rarefind::Matrix;
 use rarefind::formats::encode_vectors;
 use std::fs;
@@ -25,6 +27,8 @@ static FILES: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
         files.extend(names.split(' ').map(|name| (name.to_owned(), content.into())));
     };
     add("labelled.csv review.csv", &text);
+    add("segment.csv.gz", &with_class(300));
+    add("concrete.csv.gz", &with_score(300).replacen("score", "value", 1));
     add("embase.ris", &citations(0..40, "TY  - JOUR\nTI  - TITLE\nAB  - TEXT\nER  -\n\n"));
     add("pubmed.nbib", &citations(30..70, "PMID- ROW\nTI  - TITLE\nAB  - TEXT\n\n"));
     add("scopus.csv", &format!("Title,Abstract\n{}", citations(60..100, "TITLE,TEXT\n")));
