@@ -154,5 +154,13 @@ def test_the_title_and_abstract_can_be_named(serve: Serve, tab: Tab, tmp_path: P
     expect(page.locator(".record h1")).to_have_text(str(works[shown_row(page)][0]))
 
     page.keyboard.press(",")
-    expect(page.get_by_label("Goal")).to_have_value("learn")
+    expect(page.get_by_role("combobox", name="Goal", exact=True)).to_have_value("learn")
     expect(page.get_by_label("Description")).to_have_value("wild bees")
+
+
+def test_a_near_copy_of_the_label_is_pointed_out(serve: Serve, tab: Tab, tmp_path: Path) -> None:
+    page = tab(serve(None))
+    rows = ([row % 7 / 2, int(row % 5 == 0 or row == 1), int(row % 5 == 0)] for row in range(400))
+    drop(page, samples.write(tmp_path / "claims.csv", ["amount", "refunded", "label"], rows))
+    expect(page.locator(".notice", has_text="refunded")).to_be_visible()
+    expect(page.locator("main")).not_to_contain_text("--")
