@@ -7,7 +7,9 @@ use crate::store::Store;
 use crate::unusual::Usual;
 use crate::{Added, Options, Preview, Project, Settings, Source};
 use anyhow::{Context, Result};
-use rarefind_formats::{ReadOptions, Records, Unfinished, duplicates, read_records};
+use rarefind_formats::{
+    ReadOptions, Records, Unfinished, duplicates, read_records, require_something_to_learn,
+};
 use std::path::{Path, PathBuf};
 
 /// Records that can be looked at, and then made a project.
@@ -34,6 +36,7 @@ impl Draft {
         let Self { sources, records } = self;
         require!(!records.is_empty(), "there are no records");
         let table = records.dataset().map_err(refused)?.table;
+        require_something_to_learn(&table, records.columns()).map_err(refused)?;
         let settings = Settings::initial(path).with(options, &table).map_err(refused)?;
         let usual = Usual::new(&table);
         let groups = settings.group_duplicates.then(|| duplicates(&records));
