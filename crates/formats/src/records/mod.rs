@@ -88,12 +88,23 @@ impl Records {
     /// With a `planner`, columns of numbers are streamed, and the error may be [`NeedsText`].
     fn read(paths: &[PathBuf], options: &ReadOptions, planner: Option<Planner>) -> Result<Self> {
         let (first, later) = paths.split_first().context("no file was given")?;
-        let mut records = Self::from_sheet(read::read(first, options, planner)?, options)?;
+        let sheet = read::read(first, options, planner)?;
+        // The label may be in a later file alone. A number is the place of a column of the first.
+        let awaited = options.label.as_ref().filter(|name| {
+            !later.is_empty() && sheet.find(name).is_none() && name.parse::<usize>().is_err()
+        });
+        let no_label = options.no_label || awaited.is_some();
+        let mut records = Self::from_sheet(sheet, &ReadOptions { no_label, ..options.clone() })?;
         let for_later = &records.for_later_files(options);
         for path in later {
             let plan = |head: &Sheet| records.streamed_in(head, options);
             let sheet = read::read(path, for_later, planner.map(|_| &plan as Planner))?;
             records.append(sheet, options)?;
+        }
+        if let Some(chosen) = awaited {
+            let names = || records.columns().iter().map(|column| column.name.as_str());
+            let is_known = names().any(|name| is_named(name, chosen));
+            ensure!(is_known, rarefind_core::unknown("column", chosen, names()));
         }
         // The files may have one class each.
         if !later.is_empty() {

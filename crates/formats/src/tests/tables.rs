@@ -234,3 +234,14 @@ fn finds_the_table_in_a_workbook() {
     assert_refused("t.xlsx", &bytes, &["Sheet2", "Sheet3", "--sheet"]);
     assert_eq!(dataset_with("t.xlsx", &bytes, r#"{"sheet": "sheet3"}"#).unwrap().table.rows, 1);
 }
+
+#[test]
+fn the_named_label_may_be_in_a_later_file_alone() {
+    let folder = Folder::new();
+    let paths =
+        [folder.file("a.csv", "depth\n1\n2\n"), folder.file("b.csv", "depth,Kept\n3,yes\n4,no\n")];
+    let read = read_dataset(&paths, &options(r#"{"label": "kept"}"#)).unwrap();
+    assert_eq!(read.yes_or_no(), [None, None, YES, NO]);
+    let misspelt = read_dataset(&paths, &options(r#"{"label": "Kepd"}"#)).unwrap_err();
+    assert!(misspelt.to_string().contains("did you mean `Kept`"), "{misspelt}");
+}
