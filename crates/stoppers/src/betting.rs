@@ -27,7 +27,7 @@ struct Bet {
 /// All or nothing on a run of negatives, which is how a review ends; and a hedge for large
 /// searches, whose positives thin out but never cease. Any values would be as valid.
 const BETS: [Bet; 2] =
-    [Bet { share: 0.9, kept: 0.0, lateness: 4 }, Bet { share: 0.1, kept: 0.3, lateness: 1 }];
+    [Bet { share: 0.95, kept: 0.0, lateness: 4 }, Bet { share: 0.05, kept: 0.3, lateness: 1 }];
 /// No stake shrinks faster than j to the minus this, which is the greatest `lateness` plus 1.
 const STEEPEST: f64 = 5.0;
 /// Older stakes are written off where the draws since have left this little of them. That only

@@ -9,37 +9,60 @@ component! {
     /// It is a confidence sequence for sampling without replacement (Waudby-Smith and Ramdas 2020),
     /// and its statistic is a p-value. Draws of the likeliest rows count as no worse than random
     /// ones. To check that, it has the last stretch drawn at random, and those draws alone must
-    /// rule out a recall under `floor`. Draws of any other kind, such as doubtful rows, do not count.
+    /// rule out a recall under `floor`, or under `recall` if they find a positive that the ranking
+    /// had passed over. Draws of any other kind, such as doubtful rows, do not count.
     Stopper "hypergeometric" => struct Hypergeometric {
         /// The share of the positives to find.
         recall: f64 = 0.95, in Range::inside(0.0, 1.0);
         /// How sure to be of it.
         confidence: f64 = 0.95, in Range::between(0.5, 0.999_999);
         /// The recall that holds even if the ranking is worse than random. By default it allows
-        /// half as many misses again as `recall` does.
+        /// twice as many misses as `recall` does.
         floor: Option<f64> = None, in Range::inside(0.0, 1.0);
     }
 }
 
 const TRUSTED: &[Order] = &[Order::Likeliest, Order::Random];
+const RANDOM: &[Order] = &[Order::Random];
 const EVERY_ORDER: &[Order] = &[Order::Likeliest, Order::Random, Order::Other];
 /// Random draws begin when this share of the evidence is in. They count towards the rest, and are
-/// about as many as the floor needs, so the check costs next to no reading.
+/// more than the floor needs, so the check costs next to no reading.
 const BEFORE_SAMPLING: f64 = 0.2;
 
 /// The rule with its default parameters.
 pub(crate) const PROVEN: &dyn Stopper =
     &Hypergeometric { recall: 0.95, confidence: 0.95, floor: None };
 
+/// Whether a random draw has found a positive that the ranking had passed over.
+fn is_ranking_in_doubt(draws: &Draws) -> bool {
+    let since_ranking = draws.orders.iter().zip(draws.labels);
+    let mut since_ranking = since_ranking.skip_while(|&(&order, _)| order != Order::Likeliest);
+    since_ranking.any(|(&order, &positive)| positive && order == Order::Random)
+}
+
 impl Hypergeometric {
-    fn floor(&self) -> f64 {
-        let usual = (1.0 - 1.5 * (1.0 - self.recall)).max(self.recall / 2.0);
+    /// The recall that the random draws must show on their own.
+    fn floor(&self, draws: &Draws) -> f64 {
+        if is_ranking_in_doubt(draws) {
+            return self.recall;
+        }
+        let usual = (2.0 * self.recall - 1.0).max(self.recall / 2.0);
         self.floor.unwrap_or(usual).min(self.recall)
     }
 
     fn shows(&self, recall: f64, draws: &Draws, counted: &'static [Order]) -> bool {
         let left = too_many(draws.found(), recall);
         Gambler::new(draws, recall, counted).rules_out(left, self.confidence)
+    }
+
+    /// Those who must each rule out a recall under the target.
+    fn gamblers<'a>(&self, draws: &'a Draws) -> impl Iterator<Item = Gambler<'a>> {
+        let recall = self.recall;
+        let doubter = (self.floor(draws) == recall).then_some(RANDOM);
+        [TRUSTED]
+            .into_iter()
+            .chain(doubter)
+            .map(move |counted| Gambler::new(draws, recall, counted))
     }
 
     /// Whether the end looks near, if every draw is taken at its word.
@@ -53,9 +76,11 @@ impl Hypergeometric {
 impl Stopper for Hypergeometric {
     fn assess(&self, draws: &Draws) -> Verdict {
         let left = too_many(draws.found(), self.recall);
-        let p = Gambler::new(draws, self.recall, TRUSTED).p_value(left);
+        let floor = self.floor(draws);
+        let is_unconditional = floor == self.recall || draws.count(Order::Likeliest) == 0;
+        let p = self.gamblers(draws).map(|gambler| gambler.p_value(left)).fold(0.0, f64::max);
         let stop = self.stops(draws);
-        let [recall, confidence, floor] = [self.recall, self.confidence, self.floor()].map(percent);
+        let [recall, confidence, floor] = [self.recall, self.confidence, floor].map(percent);
         let claim =
             format!("With {confidence} confidence, at least {recall} of the positives are found");
         let message = if !stop && self.sample(draws) > 0 {
@@ -67,7 +92,7 @@ impl Stopper for Hypergeometric {
             format!("It is not yet {confidence} sure that {recall} of the positives are found.")
         } else if left > draws.unseen {
             format!("At least {recall} of the positives are found, whatever the other records are.")
-        } else if draws.count(Order::Likeliest) == 0 || self.floor() == self.recall {
+        } else if is_unconditional {
             format!("{claim}, on the evidence of records drawn at random.")
         } else {
             format!(
@@ -79,7 +104,7 @@ impl Stopper for Hypergeometric {
     }
 
     fn stops(&self, draws: &Draws) -> bool {
-        self.shows(self.recall, draws, TRUSTED) && self.shows(self.floor(), draws, &[Order::Random])
+        self.shows(self.recall, draws, TRUSTED) && self.shows(self.floor(draws), draws, RANDOM)
     }
 
     fn sample(&self, draws: &Draws) -> usize {
@@ -88,7 +113,7 @@ impl Stopper for Hypergeometric {
     }
 
     fn at_most(&self, draws: &Draws) -> Option<usize> {
-        Some(Gambler::new(draws, self.recall, TRUSTED).most_left(self.confidence))
+        self.gamblers(draws).map(|gambler| gambler.most_left(self.confidence)).max()
     }
 }
 
@@ -138,10 +163,10 @@ mod tests {
 
     #[test]
     fn random_draws_expose_a_ranking_that_puts_positives_last() {
-        for (hidden, allowed) in [(9, 10), (300, 0)] {
+        for (hidden, allowed) in [(12, 15), (300, 0)] {
             let pool = misleading(hidden);
             let ends = (0..200).map(|seed| search(PROVEN, &pool, Order::Likeliest, seed));
-            assert!(ends.filter(|(labels, _)| recall(labels, &pool) < 0.925).count() <= allowed);
+            assert!(ends.filter(|(labels, _)| recall(labels, &pool) < 0.9).count() <= allowed);
         }
     }
 
@@ -149,7 +174,20 @@ mod tests {
     fn a_strategy_that_does_not_seek_positives_is_held_to_the_whole_target() {
         let pool = misleading(6);
         let ends = (0..400).map(|seed| search(PROVEN, &pool, Order::Other, seed));
-        assert!(ends.filter(|(labels, _)| recall(labels, &pool) < 0.95).count() <= 20);
+        // 5% of the runs, and two standard errors.
+        assert!(ends.filter(|(labels, _)| recall(labels, &pool) < 0.95).count() <= 28);
+    }
+
+    #[test]
+    fn a_positive_among_the_random_draws_ends_the_trust_in_the_ranking() {
+        let mut labels = misleading(0)[..600].to_vec();
+        let mut orders = vec![Order::Likeliest; 400];
+        orders.resize(600, Order::Random);
+        assert!(PROVEN.stops(&Draws::new(&labels, &orders, 400)));
+        // The ranked negatives after it would still be enough, if they counted.
+        (labels[100], orders[100]) = (true, Order::Random);
+        let draws = Draws::new(&labels, &orders, 400);
+        assert!(!PROVEN.stops(&draws) && PROVEN.at_most(&draws) > Some(5));
     }
 
     #[test]

@@ -15,12 +15,12 @@ const TOLERANCE: f64 = 0.05;
 /// What a label weighs unless it is in the newest quarter.
 const OLD_WEIGHT: f64 = 0.1;
 /// How many labels each of the lower three quarters of the sample counts as.
-const IMAGINED_LABELS: f64 = 16.0;
+const IMAGINED_LABELS: f64 = 22.0;
 /// Their rate of positives, at least and at most.
-const IMAGINED_RATE: [f64; 2] = [0.007, 0.05];
+const IMAGINED_RATE: [f64; 2] = [0.0095, 0.05];
 /// A search that has found many and goes on finding has positives further down too. The rate rises
 /// by this for each that was found, times the share of positives among the newest labels.
-const RATE_PER_POSITIVE: f64 = 1.4e-4;
+const RATE_PER_POSITIVE: f64 = 1.8e-4;
 
 /// A curve in the [`soft_logit`] of the mean.
 #[derive(Clone, Copy)]
