@@ -1,6 +1,5 @@
 //! A forest that does a bounded amount of work for each new label.
 
-use super::FEWEST_LABELS;
 use super::member::Member;
 use crate::trees::{self, Soil, Tree};
 use anyhow::Result;
@@ -21,6 +20,8 @@ const WORK_PER_THREAD: usize = 8192;
 #[derive(Default)]
 pub(super) struct Forest {
     trees: Vec<Tree>,
+    /// The number of labels on which every tree is first grown.
+    opening: usize,
     /// How many trees have been grown, of which the last [`TREES`] stand.
     grown: usize,
     /// How many trees are due to be grown afresh.
@@ -29,12 +30,16 @@ pub(super) struct Forest {
 }
 
 impl Forest {
+    pub(super) fn new(opening: usize) -> Self {
+        Self { opening, ..Self::default() }
+    }
+
     /// For each tree, the number of labels at its last turn before `count` is reached, if it has one.
     fn take_turns(&mut self, count: usize) -> [Option<usize>; TREES] {
         let mut turns = [None; TREES];
         for labels in self.seen + 1..=count {
             let mut due = TREES;
-            if labels > FEWEST_LABELS {
+            if labels > self.opening {
                 self.owed += REGROWTH / labels as f64;
                 due = (self.owed as usize).min(TREES);
                 self.owed = self.owed.fract();

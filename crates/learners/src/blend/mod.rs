@@ -26,8 +26,8 @@ use std::collections::BTreeMap;
 const KERNEL_LABELS: usize = 500;
 /// How many rows of the pool tell its share of positives.
 const SAMPLE: usize = 256;
-/// Predictions from fewer labels than this say nothing about a member.
-const FEWEST_LABELS: usize = 10;
+/// At least so many positives, and then as many negatives, are known labels rather than queries.
+const FEWEST_KNOWN: usize = 5;
 /// What a `freedom` of 1 is for weights that add up to 1.
 const SHARE_FREEDOM: f64 = 0.25;
 
@@ -70,7 +70,9 @@ impl Learner for Blend {
         if let Some(constant) = Constant::unless_both_classes(examples) {
             return Ok(constant);
         }
-        let mut model = reuse(previous).map_or_else(|| self.start(training), Ok)?;
+        let opening = opening(examples);
+        let previous = reuse::<Blended>(previous).filter(|model| model.opening == opening);
+        let mut model = previous.map_or_else(|| self.start(training, opening), Ok)?;
         model.catch_up(training)?;
         model.stack.solve(self.freedom as f32);
         model.threshold = self.lean as f32 * model.pool_log_odds(training);
@@ -94,13 +96,13 @@ impl Blend {
         averaged::fit(&recipes, SHARE_FREEDOM * self.freedom, training, previous)
     }
 
-    fn start(&self, training: &Training) -> Result<Box<Blended>> {
+    fn start(&self, training: &Training, opening: usize) -> Result<Box<Blended>> {
         let spread = typical_distance(training).clamp(1e-8, 1e9);
         let (c, gamma) = (6.0 / spread, 1.0 / spread);
         let linear = toml! { use = "linear-svm" c = c };
         let kernel = toml! { use = "rbf-svm" c = 3.0 gamma = gamma balanced = false };
         let all: [(Box<dyn Member>, f64); 3] = [
-            (Box::new(Forest::default()), self.forest),
+            (Box::new(Forest::new(opening)), self.forest),
             (Box::new(Svm::new(linear, usize::MAX)?), self.linear),
             (Box::new(Svm::new(kernel, KERNEL_LABELS)?), self.kernel),
         ];
@@ -108,13 +110,24 @@ impl Blend {
             all.into_iter().filter(|&(_, weight)| weight > 0.0).unzip();
 
         let stack = Stack::new(priors);
-        Ok(Box::new(Blended { members, stack, seen: 0, threshold: 0.0 }))
+        Ok(Box::new(Blended { members, stack, opening, seen: 0, threshold: 0.0 }))
     }
+}
+
+/// How many of the labels, which hold both classes, are too early to judge the members by. It goes
+/// by the labels alone, so that a restart changes nothing.
+fn opening(examples: &[Example]) -> usize {
+    let first = examples[0].positive;
+    let run = examples.iter().take_while(|example| example.positive == first).count();
+    let negatives = examples[run..].iter().take(run).take_while(|example| !example.positive);
+    if run >= FEWEST_KNOWN && negatives.count() == run { 2 * run } else { run + 1 }
 }
 
 struct Blended {
     members: Vec<Box<dyn Member>>,
     stack: Stack,
+    /// See [`opening`].
+    opening: usize,
     /// How many examples the members have learnt from.
     seen: usize,
     /// The log-odds at which the decision value is 0.
@@ -126,9 +139,7 @@ impl Blended {
     /// be hard for a later model, so an earlier one would seem worse than it was.
     fn catch_up(&mut self, training: &Training) -> Result<()> {
         let all = training.examples;
-        let both_classes = all.iter().take_while(|it| it.positive == all[0].positive).count() + 1;
-        let first_judged =
-            all.len().saturating_sub(stack::JUDGED).max(both_classes).max(FEWEST_LABELS);
+        let first_judged = all.len().saturating_sub(stack::JUDGED).max(self.opening);
         while self.seen < all.len() {
             if self.seen >= first_judged {
                 let Example { row, positive, .. } = all[self.seen];
@@ -139,7 +150,7 @@ impl Blended {
                 });
                 self.stack.record(predictions, positive);
             }
-            self.seen = first_judged.min(all.len()).max(self.seen + 1);
+            self.seen = first_judged.max(self.seen + 1);
             let training = Training { examples: &all[..self.seen], ..*training };
             for member in &mut self.members {
                 member.update(&training)?;

@@ -117,7 +117,7 @@ fn the_forest_fits_its_labels_and_gives_a_row_one_value_in_any_company() {
         sparse.end_row();
     }
     for matrix in &[dense, sparse.finish(6).unwrap()] {
-        let (mut forest, candidates) = (Forest::default(), &all_rows(matrix));
+        let (mut forest, candidates) = (Forest::new(100), &all_rows(matrix));
         for count in 100..=150 {
             let examples = &examples[..count];
             let training =
