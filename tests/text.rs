@@ -143,8 +143,7 @@ fn auto_gives_probabilities_and_the_words_that_count() {
 
     let next = session.ask(1).unwrap()[0].row;
     let reason = &session.explain(next, 1).unwrap()[0];
-    let stem = reason.name.trim_end_matches('*');
-    assert!(reason.weight > 0.0 && SOUGHT.iter().any(|word| word.starts_with(stem)), "{reason:?}");
+    assert!(reason.weight > 0.0 && SOUGHT.contains(&&*reason.name), "{reason:?}");
 }
 
 #[test]

@@ -86,7 +86,14 @@ impl Project {
     pub fn scores(&mut self) -> Result<Vec<f32>> {
         self.catch_up()?;
         let rows: Vec<u32> = (0..self.state.rows.len() as u32).collect();
-        self.session()?.probabilities(&rows)
+        self.fresh_session()?.probabilities(&rows)
+    }
+
+    /// A session that takes every label in one fit, as after a restart. One that has followed the
+    /// labels one by one comes only within its solvers' tolerance of that.
+    fn fresh_session(&mut self) -> Result<Session> {
+        let pool = self.session()?.pool().clone();
+        Ok(Follower::start(&self.state, pool)?.session)
     }
 
     /// Scores the records of other files, and adds nothing to the project. With `out`, it writes
@@ -153,7 +160,8 @@ impl Project {
         self.catch_up()?;
         let rows: Vec<u32> = (0..self.state.rows.len() as u32).collect();
         // The decisions must get out even where the strategy no longer runs.
-        let scored = rarefind_core::plugin::catch(|| scores_and_ranks(self.session()?, &rows));
+        let scored =
+            rarefind_core::plugin::catch(|| scores_and_ranks(&mut self.fresh_session()?, &rows));
         let unscored = scored.as_ref().err().map(|fault| format!("{fault:#}"));
         let (scores, ranks) = scored.unwrap_or_default();
 

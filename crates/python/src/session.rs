@@ -39,6 +39,8 @@ fn answer(code: i8) -> Answer {
 #[pyclass(module = "rarefind._native")]
 pub(crate) struct Session {
     session: rarefind_core::Session,
+    /// The records, in whose own words and values reasons are given.
+    records: rarefind_core::Table,
     /// The user's rows. A description is one more, after them.
     #[pyo3(get)]
     rows: u32,
@@ -80,6 +82,7 @@ impl Session {
         interruptible(py, 0, move |_| {
             let Options { goal, strategy, budget, seed, describe, embed } = parse(&options)?;
             let rows = table.rows as u32;
+            let records = table.clone();
             if let Some(words) = &describe {
                 table = table.with_description(words)?;
                 candidates.get_or_insert_with(|| (0..rows).collect());
@@ -99,7 +102,7 @@ impl Session {
             if describe.is_some() {
                 session.tell(rows, Answer::Positive)?;
             }
-            Ok(Self { session, rows, abstracts, sampler: None })
+            Ok(Self { session, records, rows, abstracts, sampler: None })
         })
     }
 
@@ -167,7 +170,10 @@ impl Session {
     }
 
     fn explain(&mut self, py: Python, row: i64, count: usize) -> PyResult<Vec<(String, f32)>> {
-        let reasons = detached(py, || self.session.explain(self.check_row(row)?, count))?;
+        let reasons = detached(py, || {
+            let row = self.check_row(row)?;
+            self.session.explain_record(row, &self.records, row as usize, count)
+        })?;
         Ok(reasons.into_iter().map(|reason| (reason.name, reason.weight)).collect())
     }
 
