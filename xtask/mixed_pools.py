@@ -47,7 +47,7 @@ TRIALS = [
     Trial("table-comment", ["table"], "recall", "--budget 100 --repeats 60"),
     Trial("table-prose", ["table"], "recall", "--budget 100 --repeats 60"),
     Trial("review-numbers", ["review"], "recall", "--budget 10% --repeats 30"),
-    Trial("review-numbers", ["review"], "loss", "--repeats 10"),
+    Trial("review-numbers", ["review"], "loss", "--repeats 6"),
     Trial("both", ["both-table", "both-review"], "recall", "--budget 60 --repeats 30"),
 ]
 LEARNING = "--goal learn --budget 100 --repeats 20"
@@ -146,7 +146,7 @@ def compare_screens(data: Path, folder: Path) -> None:
         smiles = data / f"molecules/{screen}.smiles.csv.gz"
         np.save(vectors, fingerprints(data / f"molecules/{screen}.libsvm.gz"))
         pd.read_csv(smiles).label.to_csv(labels, index=False)
-        options = "--budget 1000 --repeats 10 --uint8 bits"
+        options = "--budget 1000 --repeats 6 --uint8 bits"
         alone, mixed = (simulate(file, "found", options, vectors) for file in (labels, smiles))
         print(f"\n{screen}: {alone} actives, and {mixed} with SMILES", flush=True)
 

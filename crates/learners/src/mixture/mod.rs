@@ -165,14 +165,14 @@ impl Mixed {
         }
         let boundaries = self.boundaries();
         self.grid.record(positive, |weights| {
-            offset + dense::dot(weights, &opinions) - boundary(weights, &boundaries)
+            let boundary = if self.search { 0.0 } else { boundary(weights, &boundaries) };
+            offset + dense::dot(weights, &opinions) - boundary
         });
     }
 
-    /// Where each member puts the boundary between the classes. A search has none.
+    /// Where each member puts the boundary between the classes.
     fn boundaries(&self) -> Vec<f32> {
-        let counts = |opinion: &Opinion| !self.search && opinion.has_positive;
-        self.opinions.iter().map(|it| if counts(it) { it.boundary() } else { 0.0 }).collect()
+        self.opinions.iter().map(|it| if it.has_positive { it.boundary() } else { 0.0 }).collect()
     }
 
     /// Each member that has a say, with its weight. One that has seen no positive, as a view of
@@ -196,11 +196,19 @@ impl Mixed {
     }
 }
 
-/// The value of Σ wᵥ eᵥ that divides the classes: the members' own, averaged by how much of the sum's
-/// variance each has. Adding them up would count the rarity of a class once for each view.
+/// The value of Σ wᵥ eᵥ that divides the classes.
+///
+/// With normal scores, a view's log-likelihood ratio is w e − w² / 2. Its own boundary therefore
+/// holds that half square, which adds up over the views, and the rarity of the class, which counts
+/// once. The members' ideas of that are averaged by their shares of the sum's variance.
 fn boundary(weights: &[f32], boundaries: &[f32]) -> f32 {
-    let terms = weights.iter().zip(boundaries).map(|(weight, own)| weight * weight * weight * own);
-    terms.sum::<f32>() / dense::dot(weights, weights)
+    let variance = dense::dot(weights, weights);
+    let mut rarity = 0.0;
+    for (weight, own) in weights.iter().zip(boundaries) {
+        let square = weight * weight;
+        rarity += square / variance * (weight * own - square / 2.0);
+    }
+    rarity + variance / 2.0
 }
 
 impl Model for Mixed {
