@@ -1,5 +1,6 @@
 //! Models of several classes, and a way to make one with any learner of two.
 
+use crate::formula::{Detached, Formula, Source};
 use crate::{Example, Learner, Matrix, Model, Target, Training, reuse};
 use anyhow::Result;
 
@@ -68,6 +69,15 @@ impl Learner for OneAgainstRest {
 }
 
 impl Model for ClassModels {
+    fn detach(&self, source: Source) -> Option<Detached> {
+        let probability = |model: &Option<Box<dyn Model>>| match model {
+            Some(model) => Some(model.detach(source)?.probability()),
+            None => Some(Formula::constant(0.0)),
+        };
+        let classes = self.0.iter().map(probability).collect::<Option<Vec<_>>>()?;
+        Some(Detached::new(Formula::side_by_side(classes).normalised(), &[]))
+    }
+
     fn decide(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
         margins(self, self.0.len(), matrix, rows, out);
     }

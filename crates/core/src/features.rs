@@ -1,7 +1,7 @@
 //! From the columns of a table to rows of numbers.
 
-use crate::{Matrix, Table};
-use anyhow::Result;
+use crate::{Matrix, Table, Transform};
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -17,6 +17,11 @@ pub trait Features: Send + Sync {
     fn terms(&self, _table: &Table, _row: usize) -> Result<Vec<(u64, String)>> {
         Ok(Vec::new())
     }
+
+    /// A [`View::transform`] again, from what it [saved](Transform::save) under any settings.
+    fn restore(&self, _saved: &[u8]) -> Result<Arc<dyn Transform>> {
+        bail!("these features keep no fit")
+    }
 }
 
 /// One way of seeing the records.
@@ -29,6 +34,8 @@ pub struct View {
     /// The rows added after the fit that have nothing in this view's part of the table, as a
     /// description has no numbers. Ascending.
     pub blank_rows: Arc<[u32]>,
+    /// What gives later records their rows. Without it, a model cannot score them.
+    pub transform: Option<Arc<dyn Transform>>,
 }
 
 /// What a column of a view stands for. Only a record can say what it is called there.
@@ -48,7 +55,12 @@ impl View {
         matrix: Arc<Matrix>,
         meaning: impl Fn(usize) -> Option<Meaning> + Send + Sync + 'static,
     ) -> Self {
-        Self { matrix, meaning: Arc::new(meaning), blank_rows: Arc::default() }
+        Self { matrix, meaning: Arc::new(meaning), blank_rows: Arc::default(), transform: None }
+    }
+
+    /// The same view, with the fit that made it.
+    pub fn fitted_by(self, transform: impl Transform) -> Self {
+        Self { transform: Some(Arc::new(transform)), ..self }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Learners, and the models that they fit.
 
+use crate::formula::{Detached, Source};
 use crate::{Example, Matrix, Seed, Target, View};
 use anyhow::{Result, bail};
 use std::any::Any;
@@ -112,6 +113,11 @@ pub trait Model: Any + Send + Sync {
             matrix.row(row).for_each(|column, value| parts.push((column, weights[column] * value)));
         }
         parts
+    }
+
+    /// The same function of a row as plain data, which can score new records and be saved.
+    fn detach(&self, _source: Source) -> Option<Detached> {
+        None
     }
 }
 

@@ -153,7 +153,7 @@ impl Table {
     }
 }
 
-fn part_of(vectors: &Arc<Matrix>) -> Part {
+pub(crate) fn part_of(vectors: &Arc<Matrix>) -> Part {
     if is_fingerprint(vectors) { Part::Fingerprints } else { Part::Vectors }
 }
 

@@ -1,7 +1,7 @@
 //! The rows that a session chooses from.
 
 use crate::strategy::ViewSpec;
-use crate::{Strategy, Table, View};
+use crate::{Inputs, Strategy, Table, View};
 use anyhow::{Result, ensure};
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ pub struct Pool {
     views: Vec<View>,
     /// The records' texts and categories, which reasons quote. Views work on the numbers in place.
     pub(crate) wording: Arc<Table>,
+    inputs: Option<Inputs>,
 }
 
 impl Pool {
@@ -22,6 +23,7 @@ impl Pool {
             categories: table.categories.clone(),
             ..Table::default()
         });
+        let inputs = Inputs::of(&table, strategy.views.iter().any(|view| view.part.is_some()));
         // The last view to read some columns gets them rather than a clone, and can work in place.
         let mut views = Vec::new();
         for (place, spec) in strategy.views.iter().enumerate() {
@@ -39,7 +41,7 @@ impl Pool {
             let blank_rows = blank_rows.map(|row| row as u32).collect();
             views.push(View { blank_rows, ..spec.features.features()?.build(own, fitted_on)? });
         }
-        Ok(Self { wording, ..Self::new(views)? })
+        Ok(Self { wording, inputs: Some(inputs), ..Self::new(views)? })
     }
 
     /// A pool from ready-made views, in the order in which the strategy lists them.
@@ -50,7 +52,17 @@ impl Pool {
             views.iter().all(|view| Some(view.matrix.rows()) == rows),
             "the views of a pool differ in their number of rows"
         );
-        Ok(Self { wording: unworded(views[0].matrix.rows()), views })
+        Ok(Self { wording: unworded(views[0].matrix.rows()), views, inputs: None })
+    }
+
+    /// The columns of the table that it was built from, if it was.
+    pub fn inputs(&self) -> Option<&Inputs> {
+        self.inputs.as_ref()
+    }
+
+    /// Tells a pool of stored views what they were built from.
+    pub fn with_inputs(self, inputs: Option<Inputs>) -> Self {
+        Self { inputs, ..self }
     }
 
     /// The number of rows.
@@ -70,11 +82,15 @@ impl Pool {
                 (0..).zip(rows).filter(|(_, row)| view.blank_rows.binary_search(row).is_ok());
             View {
                 matrix: Arc::new(view.matrix.select(rows)),
-                meaning: view.meaning.clone(),
                 blank_rows: blank.map(|(place, _)| place).collect(),
+                ..view.clone()
             }
         };
-        Self { views: self.views.iter().map(select).collect(), wording: unworded(rows.len()) }
+        Self {
+            views: self.views.iter().map(select).collect(),
+            wording: unworded(rows.len()),
+            inputs: self.inputs.clone(),
+        }
     }
 }
 

@@ -14,6 +14,18 @@ pub enum Row<'a> {
 }
 
 impl Row<'_> {
+    /// The value in one column.
+    #[inline(always)]
+    pub fn value(self, column: u32) -> f32 {
+        match self {
+            Self::Dense(values) => values[column as usize],
+            Self::Sparse(columns, values) => {
+                columns.binary_search(&column).map_or(0.0, |at| values[at])
+            }
+            Self::Bits(words) => (words[column as usize / 64] >> (column % 64) & 1) as f32,
+        }
+    }
+
     /// Calls `visit` with each stored column and its value, in ascending order.
     #[inline]
     pub fn for_each(self, mut visit: impl FnMut(usize, f32)) {

@@ -2,6 +2,7 @@
 
 use crate::Matrix;
 use std::sync::Arc;
+use unicode_normalization::UnicodeNormalization;
 
 /// The columns that may be learnt from, by kind. It holds no label and no identifier.
 ///
@@ -45,6 +46,13 @@ pub struct Categories {
 impl Categories {
     /// The code of an empty cell.
     pub const MISSING: u32 = u32::MAX;
+
+    /// What all the spellings of one level have in common.
+    pub fn key(cell: &str) -> String {
+        let key = if cell.is_ascii() { cell.to_owned() } else { cell.nfkc().collect() };
+        let key = key.trim();
+        key.strip_suffix('.').unwrap_or(key).to_lowercase()
+    }
 }
 
 /// A column of free text.

@@ -3,13 +3,14 @@
 use anyhow::Result;
 use rarefind_core::{Matrix, Row, SparseBuilder, Storage, View};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// The cells of a row: ascending columns, and their values.
 pub type Cells = Vec<(usize, f32)>;
 
 /// A way of storing rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Layout {
     Dense,
     Sparse,
@@ -29,6 +30,16 @@ impl Layout {
     /// sparse row about as much as 32.
     pub fn fastest(rows: usize, columns: usize, non_zeros: usize) -> Self {
         if rows * columns <= 6 * non_zeros + 32 * rows { Self::Dense } else { Self::Sparse }
+    }
+
+    /// The layout of later rows: that of the pool, so that they are scored with the same sums,
+    /// unless it cannot hold them, or they are far too empty for it.
+    pub fn for_later(self, blocks: &[View], rows: usize) -> Self {
+        let matrices = || blocks.iter().map(|block| &block.matrix);
+        let cells = rows * matrices().map(|matrix| matrix.columns()).sum::<usize>();
+        let stored = rows + matrices().map(|matrix| matrix.stored()).sum::<usize>();
+        let is_lossy = self == Self::Bits && !matrices().all(|matrix| matrix.is_binary());
+        if is_lossy || cells > (256 * stored).max(1 << 26) { Self::Sparse } else { self }
     }
 
     /// A matrix whose rows `fill` gives, each into an empty list.

@@ -9,6 +9,7 @@
 
 use anyhow::Result;
 use rarefind_core::classes::{likeliest, margins};
+use rarefind_core::formula::{Detached, Formula, Source};
 use rarefind_core::{Example, Learner, Matrix, Model, Posterior, Target, Training, reuse};
 use rarefind_kernels::{dense, precise};
 use std::sync::Arc;
@@ -225,6 +226,16 @@ impl Model for Averaged {
             first_column += member.matrix.as_ref().map_or(0, |own| own.columns());
         }
         parts
+    }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        let zeros = (0..self.target.class_count().max(1)).map(|_| Formula::constant(0.0));
+        let mut mean = Formula::side_by_side(zeros);
+        for member in self.speakers() {
+            let own = member.matrix.as_ref().map_or(Some(source), |matrix| source.of(matrix))?;
+            mean = mean.plus(member.weight as f32, member.model.detach(own)?.decision());
+        }
+        Some(Detached::new(mean, &[]))
     }
 }
 

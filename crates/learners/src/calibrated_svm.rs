@@ -1,6 +1,7 @@
 use crate::linear_svm::{Loss, Problem, Svm, class_costs};
 use crate::platt::{Curve, Evidence, Prior};
 use anyhow::Result;
+use rarefind_core::formula::{self, Detached, Source};
 use rarefind_core::{Example, Learner, Matrix, Model, Range, Training, component, logistic, reuse};
 use rarefind_kernels::dense;
 
@@ -151,6 +152,16 @@ impl Model for Calibrated {
             parts.push((column, self.slope * weights[column] * (value - mean[column])));
         });
         parts
+    }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        let score = match &self.opening {
+            Some(weights) => source.linear(weights.clone(), 0.0),
+            None => self.svm.detach(source)?.score,
+        };
+        let log_odds =
+            score.then(&[formula::Curve::Times(self.slope), formula::Curve::Plus(self.offset)]);
+        Some(Detached::new(log_odds, &[formula::Curve::Logistic]))
     }
 }
 

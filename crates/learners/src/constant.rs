@@ -1,5 +1,6 @@
 //! The model of labels that hold nothing to tell apart.
 
+use rarefind_core::formula::{Curve, Detached, Formula, Source};
 use rarefind_core::{Example, Matrix, Model};
 
 /// The number of negatives, then of positives.
@@ -31,5 +32,9 @@ impl Model for Constant {
 
     fn probability(&self, _matrix: &Matrix, _rows: &[u32], out: &mut [f32]) {
         out.fill(self.probability);
+    }
+
+    fn detach(&self, _source: Source) -> Option<Detached> {
+        Some(Detached::new(Formula::constant(2.0 * self.probability - 1.0), &Curve::ONTO_UNIT))
     }
 }

@@ -6,7 +6,10 @@
 use anyhow::{Context, Result, ensure};
 use bytemuck::Pod;
 use memmap2::Mmap;
-use rarefind_core::{Buffer, Matrix, Pool, Storage, View};
+use rarefind_core::strategy::ViewSpec;
+use rarefind_core::{
+    Buffer, Inputs, Matrix, Pool, SavedTransform, Storage, Strategy, Transform, View,
+};
 use rarefind_formats::Unfinished;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
@@ -16,12 +19,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// Counts the changes to this layout, and to the values that any features give.
-pub(crate) const FORMAT: u32 = 2;
+pub(crate) const FORMAT: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 struct Index {
     key: String,
     views: Vec<Layout>,
+    inputs: Option<Inputs>,
 }
 
 /// The bytes of the file that hold an array.
@@ -35,6 +39,7 @@ struct Layout {
     /// The meanings of the columns as JSON, run together, and where each starts and the last ends.
     meanings: (Span, Span),
     blank_rows: Vec<u32>,
+    transform: Option<Span>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,7 +50,7 @@ enum Values {
 }
 
 /// Maps a pool. It fails unless the file is whole and was written with this key.
-pub(crate) fn read(path: &Path, key: &str) -> Result<Pool> {
+pub(crate) fn read(path: &Path, key: &str, strategy: &Strategy) -> Result<Pool> {
     // SAFETY: a cache is never written in place. A new one is renamed over it.
     let map = Arc::new(unsafe { Mmap::map(&File::open(path)?)? });
     let (checked, checksum) = map.split_last_chunk().context("it is cut short")?;
@@ -54,11 +59,13 @@ pub(crate) fn read(path: &Path, key: &str) -> Result<Pool> {
     let index: Index = serde_json::from_slice(&rest[start.context("it is cut short")?..])?;
     ensure!(index.key == key, "it is for other records or features");
     ensure!(crc32fast::hash(checked) == u32::from_le_bytes(*checksum), "it is damaged");
-    Pool::new(index.views.into_iter().map(|layout| view(&map, layout)).collect::<Result<_>>()?)
+    let views = index.views.into_iter().zip(&strategy.views);
+    let views = views.map(|(layout, spec)| view(&map, layout, spec)).collect::<Result<_>>()?;
+    Ok(Pool::new(views)?.with_inputs(index.inputs))
 }
 
-fn view(map: &Arc<Mmap>, layout: Layout) -> Result<View> {
-    let Layout { rows, columns, values, meanings, blank_rows } = layout;
+fn view(map: &Arc<Mmap>, layout: Layout, spec: &ViewSpec) -> Result<View> {
+    let Layout { rows, columns, values, meanings, blank_rows, transform } = layout;
     let storage = match values {
         Values::Dense(values) => Storage::Dense(array(map, values)?),
         Values::Bits(words) => Storage::Bits(array(map, words)?),
@@ -74,7 +81,11 @@ fn view(map: &Arc<Mmap>, layout: Layout) -> Result<View> {
         serde_json::from_slice(json).ok()
     };
     let matrix = Arc::new(Matrix::new(rows, columns, storage)?);
-    Ok(View { matrix, meaning: Arc::new(meaning), blank_rows: blank_rows.into() })
+    let saved = |span| -> Result<Arc<dyn Transform>> {
+        Ok(Arc::new(SavedTransform::new(spec.features.features()?, array(map, span)?)))
+    };
+    let transform = transform.map(saved).transpose()?;
+    Ok(View { matrix, meaning: Arc::new(meaning), blank_rows: blank_rows.into(), transform })
 }
 
 fn array<T: Pod>(map: &Arc<Mmap>, span: Span) -> Result<Buffer<T>> {
@@ -87,7 +98,8 @@ pub(crate) fn write(path: &Path, project: &Path, key: &str, pool: &Pool) -> Resu
     let file = unfinished.open_with(project.metadata()?.permissions())?;
     let mut out = Writer { file, checksum: crc32fast::Hasher::new(), length: 0 };
     let views = pool.views().iter().map(|view| out.view(view)).collect::<Result<_>>()?;
-    let index = serde_json::to_vec(&Index { key: key.to_owned(), views })?;
+    let index =
+        serde_json::to_vec(&Index { key: key.to_owned(), views, inputs: pool.inputs().cloned() })?;
     out.put(&index)?;
     out.put(&u32::try_from(index.len())?.to_le_bytes())?;
     out.put(&out.checksum.clone().finalize().to_le_bytes())?;
@@ -103,7 +115,7 @@ struct Writer {
 }
 
 impl Writer {
-    fn view(&mut self, View { matrix, meaning, blank_rows }: &View) -> Result<Layout> {
+    fn view(&mut self, View { matrix, meaning, blank_rows, transform }: &View) -> Result<Layout> {
         let values = match matrix.storage() {
             Storage::Dense(values) => Values::Dense(self.array(values)?),
             Storage::Bits(words) => Values::Bits(self.array(words)?),
@@ -125,6 +137,7 @@ impl Writer {
             values,
             meanings,
             blank_rows: blank_rows.to_vec(),
+            transform: transform.as_ref().map(|fit| self.array(&fit.save()?[..])).transpose()?,
         })
     }
 

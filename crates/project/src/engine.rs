@@ -44,7 +44,11 @@ impl Project {
         let key = key(&self.state)?;
         let engine = match self.engine.take().filter(|engine| engine.key == key) {
             Some(engine) => engine,
-            None => match cache::read(&Self::beside(&self.path, "-cache"), &key) {
+            None => match cache::read(
+                &Self::beside(&self.path, "-cache"),
+                &key,
+                &self.state.settings.parsed_strategy()?,
+            ) {
                 Ok(pool) => Engine { key, pool, follower: None, resting: Vec::new() },
                 Err(_) => {
                     let table = self.records()?.dataset()?.table;

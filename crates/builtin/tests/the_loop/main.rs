@@ -2,6 +2,7 @@
 
 mod auto;
 mod mixed;
+mod predictor;
 mod session;
 mod shortcuts;
 mod strategies;

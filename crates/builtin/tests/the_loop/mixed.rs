@@ -4,10 +4,10 @@ use super::*;
 use rarefind_core::{Categories, Part, Storage, Table, Text, TextRole, strategy};
 use std::sync::Arc;
 
-const ROWS: u32 = 600;
+pub const ROWS: u32 = 600;
 const SOUGHT: [&str; 4] = ["lozenges", "zinc", "rhinovirus", "sneezing"];
 
-fn is_positive(row: u32) -> bool {
+pub fn is_positive(row: u32) -> bool {
     row % 15 == 7
 }
 
@@ -17,7 +17,7 @@ fn draw(part: Part, row: u32, column: u32) -> f32 {
 }
 
 /// A table of these parts, in each of which the positives stand out by its strength, from 0 to 1.
-fn table(parts: &[(Part, f32)]) -> Table {
+pub fn table(parts: &[(Part, f32)]) -> Table {
     let mut table = Table { rows: ROWS as usize, ..Table::default() };
     for &(part, strength) in parts {
         let lift = |row| if is_positive(row) { strength } else { 0.0 };
@@ -34,8 +34,13 @@ fn table(parts: &[(Part, f32)]) -> Table {
             Part::Vectors => table.vectors.push(Arc::new(dense(24, 4))),
             Part::Fingerprints => {
                 let word = |at: u32| {
-                    let chance =
-                        |bit| 0.05 + if at % 8 == 0 && bit < 16 { lift(at / 8) / 2.0 } else { 0.0 };
+                    let chance = |bit| {
+                        0.05 + if at.is_multiple_of(8) && bit < 16 {
+                            lift(at / 8) / 2.0
+                        } else {
+                            0.0
+                        }
+                    };
                     let is_set = |&bit: &u32| draw(part, at, bit) < chance(bit);
                     (0..64).filter(is_set).map(|bit| 1_u64 << bit).sum::<u64>()
                 };

@@ -63,13 +63,13 @@ pub(super) fn examine(spec: &Spec) -> Result<()> {
     let kinds = pairs.len();
     for ((name, table), (_, longer)) in pairs {
         let compare = |rows: Vec<Vec<f32>>| {
-            let more = build(longer)?;
+            let more = build(longer.clone())?;
             ensure!((rows.len(), more.len()) == (FITTED, FITTED + ADDED), "a record has no row");
             let mut values = rows.iter().chain(&more).flatten();
             ensure!(values.all(|value| value.is_finite()), "a value is not finite");
             ensure!(build(table.clone())? == rows, "built again, the rows changed");
             ensure!(more[..FITTED] == rows, "adding test records changed the other rows");
-            Ok(())
+            check_restored(spec, longer, &more)
         };
         match build(table.clone()) {
             Ok(rows) => compare(rows).with_context(|| format!("on {name}"))?,
@@ -77,5 +77,18 @@ pub(super) fn examine(spec: &Spec) -> Result<()> {
         }
     }
     ensure!(refusals.len() < kinds, "it refuses every table: {}", refusals.join("; "));
+    Ok(())
+}
+
+/// A fit that is kept must survive saving, and give later records the rows that they would have had.
+fn check_restored(spec: &Spec, table: Table, expected: &[Vec<f32>]) -> Result<()> {
+    let features = spec.features()?;
+    let Some(fit) = features.build(table.clone(), FITTED)?.transform else { return Ok(()) };
+    let matrix = features.restore(&fit.save()?)?.apply(table)?;
+    let row = |row: usize| matrix.row(row as u32).to_dense(matrix.columns());
+    ensure!(
+        (FITTED..FITTED + ADDED).all(|at| row(at) == expected[at]),
+        "its saved fit gives new records other rows"
+    );
     Ok(())
 }

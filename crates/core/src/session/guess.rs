@@ -3,7 +3,7 @@
 use super::Session;
 use super::ledger::no_such_row;
 use crate::classes::likeliest;
-use crate::{Answer, BLOCK, Fitted, Predictions, Target};
+use crate::{Answer, BLOCK, Fitted, Target};
 use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
@@ -33,25 +33,8 @@ impl Guess {
 impl Session {
     /// What the strategy's models, on average, expect of each row, whatever the target.
     pub fn guesses(&mut self, rows: &[u32]) -> Result<Vec<Guess>> {
-        let target = self.settings.target;
-        Ok(match target {
-            Target::Binary => {
-                let Predictions { decisions, probabilities } = self.predictions(rows)?;
-                let guess = |(decision, score): (f32, f32)| Guess {
-                    answer: (decision > 0.0).into(),
-                    score,
-                };
-                decisions.into_iter().zip(probabilities).map(guess).collect()
-            }
-            Target::Classes { count } => {
-                let probabilities = self.class_probabilities(rows)?;
-                probabilities.chunks(count.into()).map(Guess::among_classes).collect()
-            }
-            Target::Value { .. } => {
-                let decisions = self.decisions(rows)?;
-                decisions.into_iter().map(|decision| Guess::of_value(target, decision)).collect()
-            }
-        })
+        let scores = self.scores(rows)?;
+        Ok((0..rows.len()).map(|place| scores.guess(place)).collect())
     }
 
     /// The probability of each class, row after row: the mean over the strategy's models.

@@ -1,5 +1,6 @@
 //! The loop: ask, tell, and ask again.
 
+mod detach;
 mod guess;
 mod ledger;
 mod models;

@@ -6,10 +6,17 @@ mod summary;
 mod tests;
 
 use crate::layout::{self, Layout};
-use anyhow::Result;
+use crate::tfidf::TfidfFit;
+use crate::{MISFIT, take_fit};
+use anyhow::{Context, Result};
+use one_hot::Levels;
 use rarefind_core::toml::toml;
-use rarefind_core::{Features, Meaning, Numbers, Table, View, component};
-use scale::Scale;
+use rarefind_core::{
+    Features, Matrix, Meaning, Numbers, Table, Transform, View, component, decode, encode,
+};
+use scale::{Scale, Scaling};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 component! {
     /// Every column side by side: text as TF-IDF, numbers scaled, categories one-hot, and vectors.
@@ -36,31 +43,76 @@ impl Features for Columns {
     fn build(&self, table: Table, fitted_on: usize) -> Result<View> {
         let Table { rows, numbers, categories, texts, vectors, embedding } = table;
         let mut blocks = Vec::new();
+        let mut fit = ColumnsFit { text: None, numbers: None, levels: None, layout: Layout::Dense };
         if !texts.is_empty() {
             let text = Table { rows, texts, ..Table::default() };
-            blocks.push(words()?.build(text, fitted_on)?);
+            let mut view = words()?.build(text, fitted_on)?;
+            fit.text = Some(take_fit(&mut view));
+            blocks.push(view);
         }
         if let Some(numbers) = numbers {
-            blocks.push(scale::scaled(named(numbers), fitted_on, self.scale, self.keep_binary)?);
+            let (view, scaling) =
+                scale::scaled(named(numbers), fitted_on, self.scale, self.keep_binary)?;
+            fit.numbers = Some(scaling);
+            blocks.push(view);
         }
         if !categories.is_empty() {
-            let levels = one_hot::one_hot(&categories, rows, fitted_on)?;
+            let (view, levels) = one_hot::one_hot(&categories, rows, fitted_on)?;
             let keep_binary = self.keep_binary || self.scale != Scale::Robust;
-            blocks.push(scale::scaled(levels, fitted_on, self.scale, keep_binary)?);
+            let (view, scaling) = scale::scaled(view, fitted_on, self.scale, keep_binary)?;
+            fit.levels = Some((levels, scaling));
+            blocks.push(view);
         }
         drop(categories);
         blocks.extend(vectors.into_iter().chain(embedding).map(View::from));
         blocks.retain(|block| block.matrix.columns() > 0);
 
-        let layout = match self.bits && blocks.iter().all(|block| block.matrix.is_binary()) {
+        fit.layout = match self.bits && blocks.iter().all(|block| block.matrix.is_binary()) {
             true => Layout::Bits,
             false => layout::fastest_for(&blocks, fitted_on),
         };
-        layout::join(rows, blocks, layout)
+        Ok(layout::join(rows, blocks, fit.layout)?.fitted_by(fit))
+    }
+
+    fn restore(&self, saved: &[u8]) -> Result<Arc<dyn Transform>> {
+        Ok(Arc::new(decode::<ColumnsFit>(saved)?))
     }
 
     fn terms(&self, table: &Table, row: usize) -> Result<Vec<(u64, String)>> {
         words()?.terms(table, row)
+    }
+}
+
+/// What `columns` learnt. Like all that it holds, it is part of the model format.
+#[derive(Serialize, Deserialize)]
+pub struct ColumnsFit {
+    text: Option<TfidfFit>,
+    numbers: Option<Scaling>,
+    levels: Option<(Levels, Scaling)>,
+    layout: Layout,
+}
+
+impl Transform for ColumnsFit {
+    fn apply(&self, table: Table) -> Result<Arc<Matrix>> {
+        let Table { rows, numbers, categories, texts, vectors, embedding } = table;
+        let mut blocks = Vec::<View>::new();
+        if let Some(fit) = &self.text {
+            blocks.push(fit.apply(Table { rows, texts, ..Table::default() })?.into());
+        }
+        if let Some(scaling) = &self.numbers {
+            blocks.push(scaling.apply(numbers.context(MISFIT)?.matrix)?);
+        }
+        if let Some((levels, scaling)) = &self.levels {
+            blocks.push(scaling.apply(levels.apply(&categories, rows)?)?);
+        }
+        blocks.extend(vectors.into_iter().chain(embedding).map(View::from));
+        blocks.retain(|block| block.matrix.columns() > 0);
+        let layout = self.layout.for_later(&blocks, rows);
+        Ok(layout::join(rows, blocks, layout)?.matrix)
+    }
+
+    fn save(&self) -> Result<Vec<u8>> {
+        encode(self)
     }
 }
 

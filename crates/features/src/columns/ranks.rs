@@ -4,16 +4,18 @@ use super::summary::Summary;
 use rarefind_core::rand::RngExt;
 use rarefind_core::{Matrix, Seed};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::f64::consts::{SQRT_2, TAU};
 
 /// The most by which interpolating can move a score.
 const TOLERANCE: f64 = 1.0 / 128.0;
 
 /// A rising, piecewise linear map from the values of a column to their scores.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct NormalScores {
     values: Vec<f32>,
     scores: Vec<f32>,
+    #[serde(skip)]
     middle_span: f64,
 }
 
@@ -76,6 +78,10 @@ impl NormalScores {
     /// The interquartile range of the different values, each counted once.
     pub fn middle_span(&self) -> f64 {
         self.middle_span
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.values.len() == self.scores.len()
     }
 
     pub fn has_two_values(&self) -> bool {

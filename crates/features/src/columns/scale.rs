@@ -2,10 +2,12 @@
 
 use super::ranks::NormalScores;
 use super::summary::{Summary, summarise};
+use crate::MISFIT;
 use crate::layout::{self, Layout};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rarefind_core::{Matrix, Storage, View, choice};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 choice! {
@@ -38,8 +40,11 @@ const AFFORDABLE_CELLS: usize = 1 << 26;
 /// such as 999999999 or a spread over many decades has left them all with one z-score.
 const LEAST_MIDDLE_SPAN: f64 = 1e-3;
 
+/// How many rows give the means of a complete pool that is left as it is, for later missing cells.
+const ROWS_FOR_MEANS: usize = 1024;
+
 /// A rising map from the values of a column to scores near 0.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Curve {
     ranks: NormalScores,
     /// The mean and 1 / deviation, if the z-score is averaged in.
@@ -57,7 +62,7 @@ impl Curve {
 }
 
 /// What becomes of the values of one column: (curve(x) − origin) · factor.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Map {
     curve: Option<Box<Curve>>,
     origin: f64,
@@ -67,6 +72,10 @@ struct Map {
 }
 
 impl Map {
+    fn filling(fill: f32) -> Self {
+        Self { curve: None, origin: 0.0, factor: 1.0, fill: fill.into() }
+    }
+
     fn linear(scale: Scale, column: &Summary) -> Self {
         let (min, max) = (f64::from(column.min), f64::from(column.max));
         let (origin, factor) = match scale {
@@ -126,33 +135,90 @@ impl Map {
     }
 }
 
+/// What becomes of some numeric columns.
+#[derive(Serialize, Deserialize)]
+pub struct Scaling {
+    /// One for each column, or none if all stay as they are and a missing cell becomes 0.
+    maps: Vec<Map>,
+    /// The columns that stay, ascending, if some are dropped.
+    kept: Option<Vec<usize>>,
+}
+
+impl Scaling {
+    fn fit(matrix: &Matrix, rows: usize, scale: Scale, keep_binary: bool) -> Self {
+        let summaries = summarise(matrix, rows);
+        let maps = fit(matrix, rows, &summaries, scale, keep_binary);
+        let varies = |&column: &usize| !scale.is_ranked() || !summaries[column].is_constant();
+        let mut columns: Vec<_> = (0..matrix.columns()).filter(varies).collect();
+        if columns.is_empty() && matrix.columns() > 0 {
+            columns.push(0);
+        }
+        Self { maps, kept: (columns.len() < matrix.columns()).then_some(columns) }
+    }
+
+    fn leaving_alone(matrix: &Matrix, rows: usize) -> Self {
+        if matrix.columns() > WIDEST_INSPECTED {
+            return Self { maps: Vec::new(), kept: None };
+        }
+        let sample: Vec<u32> =
+            (0..rows as u32).step_by(rows.div_ceil(ROWS_FOR_MEANS).max(1)).collect();
+        Self { maps: matrix.mean(&sample).into_iter().map(Map::filling).collect(), kept: None }
+    }
+
+    /// The rows of later records.
+    pub fn apply(&self, matrix: Arc<Matrix>) -> Result<View> {
+        let mut curves = self.maps.iter().filter_map(|map| map.curve.as_ref());
+        let mut kept = self.kept.iter();
+        ensure!(
+            (self.maps.is_empty() || self.maps.len() == matrix.columns())
+                && curves.all(|curve| curve.ranks.is_sound())
+                && kept
+                    .all(|it| it.is_sorted_by(|a, b| a < b) && it.last() < Some(&self.maps.len())),
+            MISFIT
+        );
+        let rows = matrix.rows();
+        Ok(self.map(matrix, rows)?.into())
+    }
+
+    /// The first `fitted_on` rows choose the layout.
+    fn map(&self, matrix: Arc<Matrix>, fitted_on: usize) -> Result<Arc<Matrix>> {
+        let changes = self.kept.is_some() || self.maps.iter().any(Map::changes_values);
+        if !changes && is_finite(&matrix) {
+            return Ok(matrix);
+        }
+        let columns = self.kept.clone().unwrap_or_else(|| (0..matrix.columns()).collect());
+        let zeros = vec![Map::filling(0.0); matrix.columns() - self.maps.len()];
+        let maps = if self.maps.is_empty() { &zeros } else { &self.maps };
+        Ok(Arc::new(transform(matrix, maps, &columns, fitted_on)?))
+    }
+}
+
 /// The numbers, scaled by their first `fitted_on` rows and with no cell missing.
-pub fn scaled(numbers: View, fitted_on: usize, scale: Scale, keep_binary: bool) -> Result<View> {
+pub fn scaled(
+    numbers: View,
+    fitted_on: usize,
+    scale: Scale,
+    keep_binary: bool,
+) -> Result<(View, Scaling)> {
     let View { mut matrix, meaning, .. } = numbers;
     let is_dense = matches!(matrix.storage(), Storage::Dense(_));
     let scale = match scale {
         Scale::Auto if !is_dense && matrix.columns() > WIDEST_INSPECTED => Scale::None,
         scale => scale,
     };
-    let mut kept = None;
-    if scale != Scale::None || !is_finite(&matrix) {
-        let summaries = summarise(&matrix, fitted_on);
-        let maps = fit(&matrix, fitted_on, &summaries, scale, keep_binary);
-        let varies = |&column: &usize| !scale.is_ranked() || !summaries[column].is_constant();
-        let mut columns: Vec<_> = (0..matrix.columns()).filter(varies).collect();
-        if columns.is_empty() && matrix.columns() > 0 {
-            columns.push(0);
-        }
-        let drops = columns.len() < matrix.columns();
-        if drops || maps.iter().any(Map::changes_values) || !is_finite(&matrix) {
-            matrix = Arc::new(transform(matrix, &maps, &columns, fitted_on)?);
-        }
-        kept = drops.then_some(columns);
-    }
-    Ok(View::new(matrix, move |column| match &kept {
+    let scaling = if scale == Scale::None && is_finite(&matrix) {
+        Scaling::leaving_alone(&matrix, fitted_on)
+    } else {
+        let scaling = Scaling::fit(&matrix, fitted_on, scale, keep_binary);
+        matrix = scaling.map(matrix, fitted_on)?;
+        scaling
+    };
+    let kept = scaling.kept.clone();
+    let view = View::new(matrix, move |column| match &kept {
         Some(kept) => meaning(*kept.get(column)?),
         None => meaning(column),
-    }))
+    });
+    Ok((view, scaling))
 }
 
 fn is_finite(matrix: &Matrix) -> bool {

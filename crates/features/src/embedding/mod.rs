@@ -10,13 +10,16 @@ mod weights;
 
 use anyhow::{Context, Result, ensure};
 use encoder::Scratch;
-use rarefind_core::{Features, Matrix, Table, Text, TextRole, View, component};
+use rarefind_core::{
+    Features, Matrix, Table, Text, TextRole, Transform, View, component, decode, encode,
+};
 use rayon::prelude::*;
 use sentence::SentenceModel;
 use source::{Hub, Source};
 use std::collections::HashMap;
 use std::env;
 use std::path::PathBuf;
+use std::sync::Arc;
 use store::{Key, Store};
 
 /// How many texts each thread embeds between two saves.
@@ -39,6 +42,24 @@ component! {
 impl Features for Embedding {
     fn build(&self, table: Table, _fitted_on: usize) -> Result<View> {
         let name = self.model.as_deref().context("`embedding` needs a `model`")?;
+        let fit = EmbeddingFit { model: name.to_owned(), cache: self.cache.clone() };
+        Ok(View::from(fit.apply(table)?).fitted_by(fit))
+    }
+
+    fn restore(&self, saved: &[u8]) -> Result<Arc<dyn Transform>> {
+        Ok(Arc::new(EmbeddingFit { model: decode(saved)?, cache: self.cache.clone() }))
+    }
+}
+
+struct EmbeddingFit {
+    model: String,
+    /// It is never saved: a stranger's file must not choose where vectors are written.
+    cache: Option<String>,
+}
+
+impl Transform for EmbeddingFit {
+    fn apply(&self, table: Table) -> Result<Arc<Matrix>> {
+        let name = &self.model;
         ensure!(!table.texts.is_empty(), "`embedding` needs records with text");
         let cache = self.cache_folder().context("set RAREFIND_CACHE to a folder for vectors")?;
         let model = Source::find(name, &cache, Hub::from_environment())
@@ -47,11 +68,15 @@ impl Features for Embedding {
         let store = Store::open(&cache, &model.identity, model.width()).with_context(|| {
             format!("cannot keep vectors in {}; set RAREFIND_CACHE to another", cache.display())
         })?;
-        Ok(embed_all(&model, store, table)?.into())
+        Ok(Arc::new(embed_all(&model, store, table)?))
+    }
+
+    fn save(&self) -> Result<Vec<u8>> {
+        encode(&self.model)
     }
 }
 
-impl Embedding {
+impl EmbeddingFit {
     fn cache_folder(&self) -> Option<PathBuf> {
         let variable = |name| env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
         let usual = || {

@@ -7,6 +7,7 @@ use crate::layout::Layout;
 use rarefind_core::{Matrix, Row, Seed};
 use rarefind_kernels::{precise, vectorised};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// Two AVX-512 registers.
 const DIRECTIONS: usize = 32;
@@ -17,43 +18,57 @@ const ITERATIONS: usize = 3;
 
 type Directions = [f32; DIRECTIONS];
 
-/// The topics of each row, found from the first `fitted_on` and scaled to `squared_length`.
-///
-/// Dense rows must be centred. Sparse ones cannot be, and so their first direction, which is what
-/// all of them share, is left out.
-pub fn topics(
-    terms: &Matrix,
-    fitted_on: usize,
-    squared_length: impl Fn(usize) -> f32 + Sync,
-) -> Matrix {
-    let sampled = fitted_on.min(MOST_SAMPLED);
-    let sample: Vec<_> =
-        (0..sampled).map(|at| terms.row((at * fitted_on / sampled) as u32)).collect();
-    let start = |at: usize| {
-        let seed = Seed(0).at(at as u64);
-        std::array::from_fn(|place| {
-            if place == 0 { 1.0 } else { seed.at(place as u64).unit() as f32 - 0.5 }
-        })
-    };
-    let mut basis: Vec<Directions> = (0..sampled).map(start).collect();
-    let width = terms.columns().min(MOST_TERMS);
-    for _ in 0..ITERATIONS {
-        let loadings = loadings(&sample, &basis, width);
-        basis = sample.par_iter().with_min_len(256).map(|&row| project(row, &loadings)).collect();
-        orthonormalise(&mut basis);
+/// The leading directions of some rows.
+#[derive(Serialize, Deserialize)]
+pub struct Topics {
+    /// The part of each of the first columns in each direction.
+    loadings: Vec<Directions>,
+    omits_first: bool,
+}
+
+impl Topics {
+    /// Finds them from the first `fitted_on` rows.
+    ///
+    /// Dense rows must be centred. Sparse ones cannot be, and so their first direction, which is
+    /// what all of them share, is left out.
+    pub fn fit(terms: &Matrix, fitted_on: usize) -> Self {
+        let sampled = fitted_on.min(MOST_SAMPLED);
+        let sample: Vec<_> =
+            (0..sampled).map(|at| terms.row((at * fitted_on / sampled) as u32)).collect();
+        let start = |at: usize| {
+            let seed = Seed(0).at(at as u64);
+            std::array::from_fn(|place| {
+                if place == 0 { 1.0 } else { seed.at(place as u64).unit() as f32 - 0.5 }
+            })
+        };
+        let mut basis: Vec<Directions> = (0..sampled).map(start).collect();
+        let width = terms.columns().min(MOST_TERMS);
+        for _ in 0..ITERATIONS {
+            let loadings = loadings(&sample, &basis, width);
+            basis =
+                sample.par_iter().with_min_len(256).map(|&row| project(row, &loadings)).collect();
+            orthonormalise(&mut basis);
+        }
+
+        Self {
+            loadings: loadings(&sample, &basis, width),
+            omits_first: Layout::of(terms) == Layout::Sparse,
+        }
     }
 
-    let loadings = loadings(&sample, &basis, width);
-    let first = usize::from(Layout::of(terms) == Layout::Sparse);
-    let kept = DIRECTIONS - first;
-    let mut values = vec![0.0; terms.rows() * kept];
-    values.par_chunks_mut(kept).enumerate().with_min_len(256).for_each(|(row, out)| {
-        let topics = Row::Dense(&project(terms.row(row as u32), &loadings)[first..]);
-        if topics.squared_norm() > 1e-12 {
-            topics.add_to(out, (squared_length(row) / topics.squared_norm()).sqrt());
-        }
-    });
-    Matrix::dense(terms.rows(), kept, values)
+    /// The topics of each row, scaled to `squared_length`.
+    pub fn of(&self, terms: &Matrix, squared_length: impl Fn(usize) -> f32 + Sync) -> Matrix {
+        let first = usize::from(self.omits_first);
+        let kept = DIRECTIONS - first;
+        let mut values = vec![0.0; terms.rows() * kept];
+        values.par_chunks_mut(kept).enumerate().with_min_len(256).for_each(|(row, out)| {
+            let topics = Row::Dense(&project(terms.row(row as u32), &self.loadings)[first..]);
+            if topics.squared_norm() > 1e-12 {
+                topics.add_to(out, (squared_length(row) / topics.squared_norm()).sqrt());
+            }
+        });
+        Matrix::dense(terms.rows(), kept, values)
+    }
 }
 
 /// Xᵀ Q: the part of each term in each direction.

@@ -1,19 +1,50 @@
 //! Vectors, such as sentence embeddings, as directions from the pool's mean.
 
+use crate::MISFIT;
 use crate::layout::{self, Layout};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rarefind_core::{Matrix, View};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
+
+/// The point from which directions are taken.
+#[derive(Serialize, Deserialize)]
+pub struct Centre {
+    /// 0 unless the pool's vectors are dense.
+    mean: Vec<f64>,
+    is_dense: bool,
+}
 
 /// The blocks side by side, each row centred and of length 1. Sparse rows and bits are not centred.
 /// A row of zeros, as a record without text has, stays as it is.
-pub fn directions(blocks: Vec<Arc<Matrix>>, rows: usize, fitted_on: usize) -> Result<Matrix> {
+pub fn directions(
+    blocks: Vec<Arc<Matrix>>,
+    rows: usize,
+    fitted_on: usize,
+) -> Result<(Matrix, Centre)> {
     let is_dense = blocks.iter().all(|block| Layout::of(block) == Layout::Dense);
+    let given = joined(blocks, rows, is_dense)?;
+    let centre = Centre { mean: mean(&given, if is_dense { fitted_on } else { 0 }), is_dense };
+    Ok((away_from(&centre.mean, &given)?, centre))
+}
+
+impl Centre {
+    /// The [`directions`] of later records.
+    pub fn directions(&self, blocks: Vec<Arc<Matrix>>, rows: usize) -> Result<Matrix> {
+        let columns: usize = blocks.iter().map(|block| block.columns()).sum();
+        ensure!(columns > 0 && columns == self.mean.len(), MISFIT);
+        away_from(&self.mean, &*joined(blocks, rows, self.is_dense)?)
+    }
+}
+
+fn joined(blocks: Vec<Arc<Matrix>>, rows: usize, is_dense: bool) -> Result<Arc<Matrix>> {
     let layout = if is_dense { Layout::Dense } else { Layout::Sparse };
-    let given = layout::join(rows, blocks.into_iter().map(View::from).collect(), layout)?.matrix;
-    let centre = mean(&given, if is_dense { fitted_on } else { 0 });
-    layout.collect(rows, given.columns(), |row, cells| {
-        if is_blank(&given, row) {
+    Ok(layout::join(rows, blocks.into_iter().map(View::from).collect(), layout)?.matrix)
+}
+
+fn away_from(centre: &[f64], given: &Matrix) -> Result<Matrix> {
+    Layout::of(given).collect(given.rows(), given.columns(), |row, cells| {
+        if is_blank(given, row) {
             return;
         }
         let centred = |column: usize, value: f32| f64::from(value) - centre[column];
@@ -47,7 +78,7 @@ mod tests {
 
     fn directions(rows: &[[f32; 2]], fitted_on: usize) -> Vec<f32> {
         let vectors = vec![Matrix::dense(rows.len(), 2, rows.concat()).into()];
-        rows_of(&super::directions(vectors, rows.len(), fitted_on).unwrap()).concat()
+        rows_of(&super::directions(vectors, rows.len(), fitted_on).unwrap().0).concat()
     }
 
     #[test]

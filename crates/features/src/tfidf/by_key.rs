@@ -12,10 +12,26 @@ pub struct ByKey<T> {
     len: usize,
 }
 
+fn slots_for(count: usize) -> usize {
+    (2 * count + 2).next_power_of_two()
+}
+
+/// Whether some keys are spread as hashes are. Others could make a table take quadratic time.
+pub fn are_hashes(mut keys: impl Iterator<Item = u64>, count: usize) -> bool {
+    const RUN: usize = 1024;
+    let slots = slots_for(count);
+    let mut filled = vec![0; slots.div_ceil(RUN)];
+    keys.all(|key| {
+        let run = &mut filled[((key >> super::terms::LOW_BITS) as usize & (slots - 1)) / RUN];
+        *run += 1;
+        key.trailing_zeros() >= super::terms::LOW_BITS && *run < RUN * 3 / 4
+    })
+}
+
 impl<T: Copy + Default> ByKey<T> {
     /// A table that holds `count` keys without growing.
     pub fn with_room(count: usize) -> Self {
-        Self { slots: vec![(EMPTY, T::default()); (2 * count + 2).next_power_of_two()], len: 0 }
+        Self { slots: vec![(EMPTY, T::default()); slots_for(count)], len: 0 }
     }
 
     /// Brings the slots of these keys into the cache, many at a time.

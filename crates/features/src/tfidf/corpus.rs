@@ -34,6 +34,11 @@ impl Chunk {
 }
 
 impl Corpus {
+    /// No chunk has been read yet.
+    pub fn unread(&self) -> Vec<Option<Chunk>> {
+        (0..self.rows.div_ceil(CHUNK)).map(|_| None).collect()
+    }
+
     fn record(&self, row: usize) -> impl Iterator<Item = &str> {
         self.texts.iter().map(move |text| text.get(row))
     }

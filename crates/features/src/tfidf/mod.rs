@@ -1,5 +1,6 @@
 mod by_key;
 mod corpus;
+mod fit;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -7,13 +8,14 @@ mod vocabulary;
 mod weigher;
 mod words;
 
+pub use fit::TfidfFit;
+
 use anyhow::{Result, ensure};
-use corpus::Corpus;
-use rarefind_core::{Features, Meaning, Range, Table, Text, TextRole, View, component};
+use fit::{Reader, Weights};
+use rarefind_core::{Features, Meaning, Range, Table, Transform, View, component, decode};
 use std::sync::Arc;
-use terms::{Counter, Grams, Term, is_word};
-use vocabulary::{Census, Usage, Vocabulary};
-use weigher::Weigher;
+use terms::{Counter, Grams, is_word};
+use vocabulary::{Census, Usage};
 
 /// The most single words that get a column: the commonest.
 const MOST_WORDS: usize = 1_000_000;
@@ -69,13 +71,8 @@ impl Features for Tfidf {
     fn build(&self, table: Table, fitted_on: usize) -> Result<View> {
         ensure!(!table.texts.is_empty(), "`tfidf` needs records with text");
         ensure!(self.words + self.characters > 0, "`tfidf` needs `words` or `characters`");
-        let title = table.texts.iter().find(|text| text.role == TextRole::Title);
-        let corpus = Corpus {
-            title: title.filter(|_| self.title_bonus > 0.0).map(|text| text.cells.clone()),
-            texts: self.texts(&table).map(|text| text.cells.clone()).collect(),
-            grams: self.grams(),
-            rows: table.rows,
-        };
+        let reader = self.reader();
+        let corpus = reader.corpus(&table);
 
         let stride = fitted_on.div_ceil(self.max_grams / GRAMS_PER_RECORD).max(1);
         let census = Census::new(stride as u32);
@@ -91,41 +88,41 @@ impl Features for Tfidf {
                 && places[usize::from(is_word(key))].next().is_some()
         });
         terms.shrink_to_fit();
-        let tf = |count: usize| match self.sublinear {
-            true => 1.0 + libm::logf(count as f32),
-            false => count as f32,
-        };
-        let weigher = Weigher {
-            vocabulary: Vocabulary::new(&terms, &ignored, fitted_on, self.remainder),
-            tf: (0..=Term::MOST).map(tf).collect(),
+        let keys: Vec<u64> = terms.iter().map(|&(key, _)| key).collect();
+        let weights = Weights {
+            terms,
+            ignored,
+            records: fitted_on as u32,
+            sublinear: self.sublinear,
             title_bonus: self.title_bonus as f32,
             damping: self.damping as f32,
             mean_terms,
-            terms: terms.len(),
-            remainders: if self.remainder { fitted_on } else { 0 },
+            remainder: self.remainder,
             most_kept: (MOST_VALUES / fitted_on.max(1)).max(FEWEST_KEPT),
         };
-        let matrix = Arc::new(weigher.matrix(&corpus, chunks)?);
-        let keys: Vec<u64> = terms.into_iter().map(|(key, _)| key).collect();
-        Ok(View::new(matrix, move |column| keys.get(column).copied().map(Meaning::Term)))
+        let matrix = Arc::new(weights.weigher().matrix(&corpus, chunks)?);
+        let view = View::new(matrix, move |column| keys.get(column).copied().map(Meaning::Term));
+        Ok(view.fitted_by(TfidfFit::new(reader, weights)))
+    }
+
+    fn restore(&self, saved: &[u8]) -> Result<Arc<dyn Transform>> {
+        Ok(Arc::new(decode::<TfidfFit>(saved)?))
     }
 
     fn terms(&self, table: &Table, row: usize) -> Result<Vec<(u64, String)>> {
-        let texts: Vec<&str> = self.texts(table).map(|text| text.cells.get(row)).collect();
-        Ok(Counter::default().spell(&self.grams(), &texts))
+        let reader = self.reader();
+        let texts: Vec<&str> = reader.texts(table).map(|text| text.cells.get(row)).collect();
+        Ok(Counter::default().spell(&reader.grams, &texts))
     }
 }
 
 impl Tfidf {
-    /// The columns that are read.
-    fn texts<'a>(&self, table: &'a Table) -> impl Iterator<Item = &'a Text> {
-        let is_main = |text: &Text| text.role != TextRole::Other;
-        let reads_all = self.other_text || !table.texts.iter().any(is_main);
-        table.texts.iter().filter(move |text| reads_all || is_main(text))
-    }
-
-    fn grams(&self) -> Grams {
+    fn reader(&self) -> Reader {
         let characters = self.min_characters.min(self.characters).max(1)..=self.characters;
-        Grams { words: self.words, stem: self.stem, characters }
+        Reader {
+            grams: Grams { words: self.words, stem: self.stem, characters },
+            other_text: self.other_text,
+            marks_title: self.title_bonus > 0.0,
+        }
     }
 }

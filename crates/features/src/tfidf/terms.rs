@@ -1,6 +1,7 @@
 //! The word and character n-grams of a record, as hashes with counts.
 
 use super::words::{Words, is_a_syllable};
+use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
@@ -44,7 +45,7 @@ impl Term {
 }
 
 /// Which n-grams are terms.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Grams {
     /// The most words in a row.
     pub words: usize,

@@ -3,13 +3,14 @@
 use super::by_key::ByKey;
 use super::terms::{Term, is_word};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::sync::{Mutex, PoisonError};
 
 const SHARDS: usize = 64;
 
 /// Where a term occurs.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Usage {
     /// In how many records.
     pub records: u32,

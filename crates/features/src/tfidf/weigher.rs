@@ -19,6 +19,8 @@ pub struct Weigher {
     pub terms: usize,
     /// How many records have a column of their own, after those of the terms.
     pub remainders: usize,
+    /// Whether the rows are of later records, which have none of those columns.
+    pub is_later: bool,
     pub most_kept: usize,
 }
 
@@ -101,7 +103,7 @@ impl Weigher {
         out.columns.extend(cells.iter().map(|&cell| column(cell)));
         out.values.extend(cells.iter().map(|&cell| value(cell) * scale));
         let rest = (total - energy(cells)) / total;
-        if (row as usize) < self.remainders && rest > 1e-12 {
+        if !self.is_later && (row as usize) < self.remainders && rest > 1e-12 {
             out.columns.push(self.terms as u32 + row);
             out.values.push(length * rest.sqrt() as f32);
         }

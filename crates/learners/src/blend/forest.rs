@@ -3,6 +3,7 @@
 use super::member::Member;
 use crate::trees::{self, Soil, Tree};
 use anyhow::Result;
+use rarefind_core::formula::{Curve, Formula, Source};
 use rarefind_core::{Matrix, Training};
 use rayon::prelude::*;
 
@@ -86,6 +87,12 @@ impl Member for Forest {
     fn contributions(&self, matrix: &Matrix, row: u32) -> Vec<(usize, f32)> {
         trees::contributions(&self.trees, matrix.row(row), margin(1.0) - margin(0.0))
     }
+
+    fn formula(&self, source: Source) -> Option<Formula> {
+        Some(
+            trees::formula(&self.trees, source, 0).then(&[Curve::Over(TREES as f32)]).then(&MARGIN),
+        )
+    }
 }
 
 fn soil<'a>(training: &Training<'a>) -> Soil<'a> {
@@ -96,6 +103,8 @@ fn soil<'a>(training: &Training<'a>) -> Soil<'a> {
 }
 
 /// Half the log-odds of a share of votes, kept finite: a number on the scale of an SVM's margin.
+const MARGIN: [Curve; 4] = [Curve::Times(2.0), Curve::Plus(-1.0), Curve::Times(0.9), Curve::Atanh];
+
 fn margin(share: f32) -> f32 {
-    libm::atanhf(0.9 * (2.0 * share - 1.0))
+    Curve::chain(&MARGIN, share)
 }

@@ -1,7 +1,11 @@
 //! What a blend needs of its members.
 
 use anyhow::Result;
+use rarefind_core::formula::{Curve, Formula, Source};
 use rarefind_core::{Kind, Learner, Matrix, Model, Spec, Training, toml};
+
+/// Far beyond the margin an SVM is no surer, and should not outvote the other members.
+const SATURATION: Curve = Curve::Saturate(3.0);
 
 /// A classifier that keeps up with the labels, with decision values on the scale of a margin.
 pub(super) trait Member: Send + Sync {
@@ -13,6 +17,9 @@ pub(super) trait Member: Send + Sync {
 
     /// See [`Model::contributions`]. A column may be listed several times.
     fn contributions(&self, matrix: &Matrix, row: u32) -> Vec<(usize, f32)>;
+
+    /// Its decision value. See [`Model::detach`].
+    fn formula(&self, source: Source) -> Option<Formula>;
 }
 
 /// Either of the registered SVMs as a member.
@@ -48,14 +55,14 @@ impl Member for Svm {
 
     fn decide(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
         self.model().decide(matrix, rows, out);
-        // Far beyond the margin an SVM is no surer, and should not outvote the other members.
-        for f in out {
-            let held = f.clamp(-1e9, 1e9);
-            *f = held / (1.0 + held * held / 9.0).sqrt();
-        }
+        out.iter_mut().for_each(|value| *value = SATURATION.of(*value));
     }
 
     fn contributions(&self, matrix: &Matrix, row: u32) -> Vec<(usize, f32)> {
         self.model().contributions(matrix, row)
+    }
+
+    fn formula(&self, source: Source) -> Option<Formula> {
+        Some(self.model().detach(source)?.decision().then(&[SATURATION]))
     }
 }

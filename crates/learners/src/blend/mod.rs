@@ -13,6 +13,7 @@ use crate::trees::GrowingForest;
 use anyhow::{Result, ensure};
 use forest::Forest;
 use member::{Member, Svm};
+use rarefind_core::formula::{Curve, Detached, Formula, Source};
 use rarefind_core::toml::toml;
 use rarefind_core::{
     Example, Kind, Learner, Matrix, Model, Range, Spec, Target, Training, component, logistic,
@@ -196,5 +197,14 @@ impl Model for Blended {
             }
         }
         totals.into_iter().collect()
+    }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        let mut log_odds = Formula::constant(self.stack.intercept());
+        for (member, weight) in self.members.iter().zip(self.stack.weights()) {
+            log_odds = log_odds.plus(weight, member.formula(source)?);
+        }
+        let decision = log_odds.then(&[Curve::Plus(-self.threshold)]);
+        Some(Detached::new(decision, &[Curve::Plus(self.threshold), Curve::Logistic]))
     }
 }

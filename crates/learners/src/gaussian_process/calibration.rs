@@ -7,6 +7,7 @@
 
 use super::regression::Regression;
 use crate::platt::{Curve, Evidence, Prior};
+use rarefind_core::formula;
 
 const PRIOR: Prior =
     Prior { mean: Curve { offset: -1.35, slope: 0.5 }, precisions: [0.8, 4.0], least_slope: 0.2 };
@@ -22,6 +23,9 @@ const IMAGINED_RATE: [f64; 2] = [0.0095, 0.05];
 /// by this for each that was found, times the share of positives among the newest labels.
 const RATE_PER_POSITIVE: f64 = 1.8e-4;
 
+/// How far [`soft_logit`] is bent.
+const SOFTNESS: f64 = 0.15;
+
 /// A curve in the [`soft_logit`] of the mean.
 #[derive(Clone, Copy)]
 pub(super) struct Calibration(Curve);
@@ -35,6 +39,12 @@ impl Default for Calibration {
 impl Calibration {
     pub(super) fn log_odds(self, mean: f32) -> f32 {
         (self.0.slope * soft_logit(mean.into()) + self.0.offset) as f32
+    }
+
+    /// [`Calibration::log_odds`], for a formula.
+    pub(super) fn curves(self) -> Vec<formula::Curve> {
+        use formula::Curve::{Plus, SoftLogit, Times};
+        vec![SoftLogit(SOFTNESS), Times(self.0.slope as f32), Plus(self.0.offset as f32)]
     }
 
     /// `sample` holds the means of some random unlabelled rows.
@@ -66,6 +76,5 @@ impl Calibration {
 
 /// ln(m / (1 − m)), bent so that it goes on rising where a mean m lies outside 0 to 1.
 fn soft_logit(mean: f64) -> f64 {
-    let above_zero = |value: f64| value + (value * value + 0.15).sqrt();
-    libm::log(above_zero(mean) / above_zero(1.0 - mean))
+    formula::Curve::soft_logit(mean, SOFTNESS)
 }

@@ -6,6 +6,7 @@ use super::sites::{self, Site};
 use super::tuning::{self, Outputs};
 use crate::milestone::milestone;
 use rarefind_core::classes::{likeliest, margins, normalise};
+use rarefind_core::formula::{Detached, Source};
 use rarefind_core::{Example, Matrix, Model, Training, reuse};
 use rarefind_kernels::dense;
 
@@ -106,5 +107,17 @@ impl Model for ClassProcess {
         self.class_probabilities(matrix, &[row], &mut probabilities);
         let alphas = &self.solutions[likeliest(&probabilities)].alphas;
         self.regression.contributions(matrix, row, alphas, 1.0)
+    }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        let zeros = vec![0.0; self.regression.sites.len()];
+        let even = 1.0 / self.solutions.len() as f32;
+        let mut outputs = vec![(&zeros[..], 0.0); self.solutions.len()];
+        for (class, output) in outputs.iter_mut().enumerate() {
+            if self.has_example[class] {
+                *output = (&self.solutions[class].alphas[..], even);
+            }
+        }
+        Some(Detached::new(self.regression.formula(source, &outputs).normalised(), &[]))
     }
 }

@@ -1,5 +1,6 @@
 //! The covariance of two rows, from their dot product and their norms.
 
+use rarefind_core::formula::{KernelShape, KernelSum};
 use rarefind_core::{Group, Matrix, choice};
 use rarefind_kernels::{dense, exp_in_place, vectorised};
 
@@ -160,6 +161,30 @@ impl Kernel {
             }
             dense::add_scaled(out, self.slope, dots);
         }
+    }
+
+    /// The w and b of what the linear kernel adds to Σ αⱼ k(x, rowⱼ).
+    pub(super) fn linear_part(&self, rows: &Matrix, alphas: &[f64]) -> (Vec<f32>, f32) {
+        let total: f64 = alphas.iter().sum();
+        let mut sums: Vec<f64> = self.centre.iter().map(|&mean| -total * f64::from(mean)).collect();
+        for (row, &alpha) in (0..).zip(alphas) {
+            rows.row(row).precise_add_to(&mut sums, alpha);
+        }
+        let mut weights: Vec<f32> = sums.into_iter().map(|sum| self.slope * sum as f32).collect();
+        weigh(&mut weights, &self.weights);
+        let bias = -dense::dot(&weights, &self.centre);
+        (weights, bias)
+    }
+
+    /// The rest of that sum, for each list α.
+    pub(super) fn curved_part(&self, rows: Matrix, coefficients: Vec<Vec<f64>>) -> KernelSum {
+        let shape = match self.shape {
+            Shape::Laplace => KernelShape::Laplace(self.rate),
+            Shape::Matern => KernelShape::Matern(self.rate),
+            Shape::Tanimoto => KernelShape::Tanimoto,
+        };
+        let roots = |weights: &Vec<f32>| weights.iter().map(|it| it.max(0.0).sqrt()).collect();
+        KernelSum { shape, scales: self.weights.as_ref().map(roots), rows, coefficients, bias: 0.0 }
     }
 
     /// The gradient at `row` of Σ αⱼ k(x, anchorⱼ).

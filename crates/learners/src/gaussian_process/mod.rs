@@ -18,6 +18,7 @@ use anyhow::Result;
 use calibration::Calibration;
 use front::Front;
 use kernel::{Kernel, Shape};
+use rarefind_core::formula::{Curve, Detached, Source};
 use rarefind_core::{
     Belief, Example, Group, Learner, Matrix, Model, Posterior, Range, Target, Training, component,
     logistic, reuse,
@@ -301,6 +302,14 @@ impl Model for Process {
 
     fn posterior(&self) -> Option<&dyn Posterior> {
         Some(self)
+    }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        Some(Detached {
+            score: self.regression.formula(source, &[(&self.regression.solution.alphas, 0.0)]),
+            to_decision: self.calibration.curves(),
+            to_probability: vec![Curve::Logistic],
+        })
     }
 }
 

@@ -5,6 +5,7 @@
 
 use super::kernel::{Anchor, Kernel, Position};
 use super::sites::Site;
+use rarefind_core::formula::{Formula, Function, Source};
 use rarefind_core::{Group, Matrix};
 use rarefind_kernels::{Cholesky, dense, precise};
 
@@ -103,6 +104,18 @@ impl Regression {
                 dense::add_scaled(out, self.solution.alphas[site] as f32, column);
             });
         }
+    }
+
+    /// b + Σ αⱼ k(x, siteⱼ), for each pair of α and b.
+    pub(super) fn formula(&self, source: Source, outputs: &[(&[f64], f32)]) -> Formula {
+        let rows = source.matrix().select(&self.rows);
+        let planes = outputs.iter().map(|&(alphas, offset)| {
+            let (weights, bias) = self.kernel.linear_part(&rows, alphas);
+            source.linear(weights, bias + offset)
+        });
+        let planes = Formula::side_by_side(planes);
+        let coefficients = outputs.iter().map(|(alphas, _)| alphas.to_vec()).collect();
+        planes.plus(1.0, source.read(Function::Kernel(self.kernel.curved_part(rows, coefficients))))
     }
 
     /// Calls `visit` with each site's place, and its covariance with each of at most

@@ -4,6 +4,7 @@ use super::sites::Site;
 use super::tuning::{self, Outputs};
 use super::{GaussianProcess, Process};
 use crate::milestone::milestone;
+use rarefind_core::formula::{Curve, Detached, Source};
 use rarefind_core::{Belief, Example, Matrix, Model, Posterior, Training, reuse};
 
 /// From a number to what the process regresses on, and back.
@@ -98,6 +99,14 @@ impl Model for ValueProcess {
 
     fn posterior(&self) -> Option<&dyn Posterior> {
         Some(self)
+    }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        let regression = &self.process.regression;
+        let restore =
+            [Curve::Times(self.scale.deviation as f32), Curve::Plus(self.scale.mean as f32)];
+        let mean = regression.formula(source, &[(&regression.solution.alphas, 0.0)]);
+        Some(Detached::new(mean.then(&restore), &[]))
     }
 }
 

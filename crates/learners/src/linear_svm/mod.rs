@@ -20,6 +20,7 @@ use anyhow::Result;
 use dual::Dual;
 use gram::Gram;
 use pool_scores::PoolScores;
+use rarefind_core::formula::{Curve, Detached, Source};
 use rarefind_core::{
     Example, Learner, Linear, Matrix, Model, Range, Seed, Target, Training, choice, component,
     logistic, reuse,
@@ -113,9 +114,15 @@ pub(crate) struct Svm {
 impl Svm {
     /// w.
     pub(crate) fn weights(&self, matrix: &Matrix) -> Vec<f32> {
+        self.plane(matrix).0
+    }
+
+    /// w and b.
+    fn plane(&self, matrix: &Matrix) -> (Vec<f32>, f32) {
         let mut weights = self.weights.clone();
-        self.dual.clone().update_weights(matrix, &mut weights, &mut 0.0);
-        weights
+        let mut bias = self.bias;
+        self.dual.clone().update_weights(matrix, &mut weights, &mut bias);
+        (weights, bias)
     }
 
     /// Moves to the optimum of `problem`.
@@ -182,5 +189,10 @@ impl Model for Svm {
         let (weights, mut parts) = (self.weights(matrix), Vec::new());
         matrix.row(row).for_each(|column, value| parts.push((column, weights[column] * value)));
         parts
+    }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        let (weights, bias) = self.plane(source.matrix());
+        Some(Detached::new(source.linear(weights, bias), &[Curve::Times(2.0), Curve::Logistic]))
     }
 }

@@ -3,6 +3,7 @@
 //! It minimises ½ (‖w‖² + b²) + C Σ (yᵢ − ȳ − w · xᵢ − b)² by conjugate gradients, which need only
 //! products with the labelled rows and so suit every width and storage.
 
+use rarefind_core::formula::{Detached, Source};
 use rarefind_core::{Linear, Matrix, Model, Training};
 use rarefind_kernels::precise;
 
@@ -77,5 +78,9 @@ impl Model for Ridge {
 
     fn linear(&self) -> Option<Linear<'_>> {
         Some(Linear { weights: &self.weights, bias: self.bias })
+    }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        Some(Detached::new(source.linear(self.weights.clone(), self.bias), &[]))
     }
 }

@@ -7,6 +7,7 @@ mod weights;
 use crate::averaged::{self, Recipe};
 use anyhow::{Result, ensure};
 use opinion::Opinion;
+use rarefind_core::formula::{Curve, Detached, Formula, Source};
 use rarefind_core::{
     Example, Kind, Learner, Matrix, Member, Model, Posterior, Spec, Target, Training, component,
     logistic, reuse,
@@ -185,6 +186,11 @@ impl Mixed {
         })
     }
 
+    /// What the decision value adds to Σ wᵥ eᵥ.
+    fn bias(&self) -> f32 {
+        if self.search { self.intercept } else { -boundary(&self.weights, &self.boundaries()) }
+    }
+
     /// Σ wᵥ eᵥ of each row, for some reading of the opinions.
     fn sum(&self, out: &mut [f32], read: impl Fn(&Opinion, &mut [f32])) {
         out.fill(0.0);
@@ -214,10 +220,7 @@ fn boundary(weights: &[f32], boundaries: &[f32]) -> f32 {
 impl Model for Mixed {
     fn decide(&self, _matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
         self.sum(out, |opinion, values| opinion.of(rows, values));
-        let bias = match self.search {
-            true => self.intercept,
-            false => -boundary(&self.weights, &self.boundaries()),
-        };
+        let bias = self.bias();
         out.iter_mut().for_each(|sum| *sum += bias);
     }
 
@@ -240,6 +243,16 @@ impl Model for Mixed {
             first_column += opinion.matrix.columns();
         }
         parts
+    }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        let mut sum = Formula::constant(0.0);
+        for (opinion, weight) in self.speakers() {
+            sum = sum.plus(weight, opinion.formula(source)?);
+        }
+        let to_probability =
+            [Curve::Plus(if self.search { 0.0 } else { self.intercept }), Curve::Logistic];
+        Some(Detached::new(sum.then(&[Curve::Plus(self.bias())]), &to_probability))
     }
 }
 

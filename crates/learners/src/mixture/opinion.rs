@@ -5,6 +5,7 @@
 //! row stands out from the pool is free of that.
 
 use anyhow::Result;
+use rarefind_core::formula::{Curve, Formula, Source};
 use rarefind_core::{Belief, Example, Matrix, Member, Model, Posterior, Training};
 use std::sync::Arc;
 
@@ -40,8 +41,12 @@ struct Standard {
 
 impl Standard {
     /// The z-score, bent so that a long tail grows as log-odds do.
+    fn curves(self) -> [Curve; 4] {
+        [Curve::Plus(-self.mean), Curve::Over(self.spread * KNEE), Curve::Asinh, Curve::Times(KNEE)]
+    }
+
     fn opinion(self, score: f32) -> f32 {
-        KNEE * libm::asinhf((score - self.mean) / (self.spread * KNEE))
+        Curve::chain(&self.curves(), score)
     }
 
     /// The slope of [`Standard::opinion`].
@@ -130,6 +135,11 @@ impl Opinion {
     pub(super) fn of(&self, rows: &[u32], out: &mut [f32]) {
         self.scores(rows, out);
         out.iter_mut().for_each(|score| *score = self.standard.opinion(*score));
+    }
+
+    /// [`Opinion::of`] as a formula. `source` is any view of its pool.
+    pub(super) fn formula(&self, source: Source) -> Option<Formula> {
+        Some(self.model().detach(source.of(&self.matrix)?)?.score.then(&self.standard.curves()))
     }
 
     /// Its opinion of each row with so many deviations added, where that is cheap to tell.

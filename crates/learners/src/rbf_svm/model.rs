@@ -2,6 +2,9 @@
 
 use super::gram::Distances;
 use super::search::Search;
+use rarefind_core::formula::{
+    Curve, Detached, Function, KernelShape, KernelSum, Source, exp_minus_one,
+};
 use rarefind_core::{Example, Group, Matrix, Model, logistic};
 use rarefind_kernels::{exp_in_place, precise, vectorised};
 use std::sync::OnceLock;
@@ -139,12 +142,17 @@ impl Model for Machine {
         });
         parts
     }
-}
 
-/// eˣ − 1 for x ≤ 0, given eˣ. Near 0 the subtraction would lose every digit, so a series is used.
-#[inline(always)]
-fn exp_minus_one(x: f32, power: f32) -> f32 {
-    const SERIES: [f32; 5] = [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0];
-    let series = x * SERIES.iter().fold(1.0 / 720.0, |total, term| total * x + term);
-    if x > -0.25 { series } else { power - 1.0 }
+    fn detach(&self, source: Source) -> Option<Detached> {
+        let rows: Vec<u32> = self.support.iter().map(|vector| vector.row).collect();
+        let sum = KernelSum {
+            shape: KernelShape::Gaussian(self.gamma),
+            scales: None,
+            rows: source.matrix().select(&rows),
+            coefficients: vec![self.support.iter().map(|vector| vector.coefficient).collect()],
+            bias: self.bias,
+        };
+        let to_probability = [Curve::Times(2.0), Curve::Over(self.reach), Curve::Logistic];
+        Some(Detached::new(source.read(Function::Kernel(sum)), &to_probability))
+    }
 }

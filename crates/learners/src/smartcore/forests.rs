@@ -2,6 +2,7 @@ use super::grove::{self, JITTER};
 use super::{Labelled, fit_densely};
 use crate::trees::{self, Tree, ValueTrees};
 use anyhow::Result;
+use rarefind_core::formula::{Curve, Detached, Source};
 use rarefind_core::{Learner, Matrix, Model, Posterior, Range, Seed, Target, Training, component};
 use rayon::prelude::*;
 use smartcore::ensemble::extra_trees_regressor::{
@@ -35,6 +36,11 @@ impl Model for Forest {
     fn probability_at(&self, decision: f32) -> Option<f32> {
         Some(decision.midpoint(1.0))
     }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        let decision = [Curve::Times(2.0), Curve::Over(self.0.len() as f32), Curve::Plus(-1.0)];
+        Some(Detached::new(trees::formula(&self.0, source, 0).then(&decision), &Curve::ONTO_UNIT))
+    }
 }
 
 /// The tree of labelled rows that hold nothing to tell apart.
@@ -56,6 +62,10 @@ impl Model for ValueForest {
 
     fn posterior(&self) -> Option<&dyn Posterior> {
         Some(self)
+    }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        Some(ValueTrees(&self.0).detach(source))
     }
 }
 

@@ -1,5 +1,6 @@
 use crate::constant::Constant;
 use anyhow::Result;
+use rarefind_core::formula::{self, Curve, Detached, Function, Source};
 use rarefind_core::{Example, Group, Learner, Matrix, Model, Range, Training, component, reuse};
 use smartcore::algorithm::neighbour::linear_search::LinearKNNSearch;
 use smartcore::metrics::distance::Distance;
@@ -103,5 +104,15 @@ impl Model for Neighbours {
 
     fn probability_at(&self, decision: f32) -> Option<f32> {
         Some(decision.midpoint(1.0))
+    }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        let labelled: Vec<u32> = self.examples.iter().map(|example| example.row).collect();
+        let neighbours = formula::Neighbours {
+            count: self.k,
+            rows: source.matrix().select(&labelled),
+            values: self.examples.iter().map(|example| example.sign()).collect(),
+        };
+        Some(Detached::new(source.read(Function::Neighbours(neighbours)), &Curve::ONTO_UNIT))
     }
 }

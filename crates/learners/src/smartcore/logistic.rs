@@ -2,6 +2,7 @@ use super::{Labelled, fit_densely};
 use crate::constant::Constant;
 use crate::newton::{self, LogLoss, Newton};
 use anyhow::{Result, ensure};
+use rarefind_core::formula::{Curve, Detached, Source};
 use rarefind_core::{
     Learner, Linear, Matrix, Model, Range, Training, choice, component, logistic, reuse,
 };
@@ -96,5 +97,9 @@ impl Model for LogOdds {
 
     fn linear(&self) -> Option<Linear<'_>> {
         Some(Linear { weights: &self.weights, bias: self.bias })
+    }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        Some(Detached::new(source.linear(self.weights.clone(), self.bias), &[Curve::Logistic]))
     }
 }

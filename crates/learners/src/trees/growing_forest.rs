@@ -8,6 +8,7 @@ use super::{Tree, ValueTrees};
 use crate::milestone::milestone;
 use anyhow::Result;
 use rarefind_core::classes::{likeliest, margins, normalise};
+use rarefind_core::formula::{Detached, Source};
 use rarefind_core::{Learner, Matrix, Model, Target, Training, reuse};
 use rayon::prelude::*;
 
@@ -94,5 +95,13 @@ impl Model for Grown {
         let mut probabilities = vec![0.0; count.into()];
         self.class_probabilities(matrix, &[row], &mut probabilities);
         self.contributions_to(likeliest(&probabilities) as u16, matrix, row)
+    }
+
+    fn detach(&self, source: Source) -> Option<Detached> {
+        let Target::Classes { count } = self.target else {
+            return Some(ValueTrees(&self.trees).detach(source));
+        };
+        let voters = if self.classes.is_empty() { &[][..] } else { &self.trees[..] };
+        Some(Detached::new(super::formula(voters, source, count).normalised(), &[]))
     }
 }

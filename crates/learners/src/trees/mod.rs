@@ -11,6 +11,7 @@ pub(crate) use split::Split;
 pub(crate) use tree::{Soil, Tree};
 pub(crate) use values::ValueTrees;
 
+use rarefind_core::formula::{Forest, Formula, Function, Source};
 use rarefind_core::{Matrix, Row};
 use rarefind_kernels::vectorised;
 use tree::LANES;
@@ -82,4 +83,10 @@ pub(crate) fn contributions(
 ) -> Vec<(usize, f32)> {
     let moves = trees.iter().flat_map(|tree| tree.as_ref().moves(row));
     moves.map(|(column, moved)| (column, whole_range * moved / trees.len() as f32)).collect()
+}
+
+/// What [`total_shares`] gives or, if there are any `classes`, the votes for each.
+pub(crate) fn formula(trees: &[impl AsRef<Tree>], source: Source, classes: u16) -> Formula {
+    let trees = trees.iter().map(|tree| tree.as_ref().bare_nodes()).collect();
+    source.read(Function::Forest(Forest { trees, classes }))
 }

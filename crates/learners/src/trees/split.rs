@@ -20,7 +20,7 @@ pub(crate) struct Split {
 impl Split {
     #[inline(always)]
     pub(super) fn sends_right(self, row: Row) -> bool {
-        value(row, self.column) > self.threshold
+        row.value(self.column) > self.threshold
     }
 
     /// The purest, by Gini impurity, of `tries` random splits. None if nothing parts the classes.
@@ -65,7 +65,7 @@ impl Split {
     }
 
     fn between(pair: [Row; 2], column: u32, share: f32) -> Option<Self> {
-        let [a, b] = pair.map(|row| value(row, column));
+        let [a, b] = pair.map(|row| row.value(column));
         let (low, high) = (a.min(b), a.max(b));
         let cut = low + share * (high - low);
         (low < high).then_some(Self { column, threshold: if cut < high { cut } else { low } })
@@ -96,15 +96,6 @@ impl Split {
         let right = classes.map(|class| self.count_right(matrix, class) as f32);
         let left = [0, 1].map(|class| classes[class].len() as f32 - right[class]);
         [left, right].iter().map(|[a, b]| a * b / (a + b)).sum()
-    }
-}
-
-#[inline(always)]
-fn value(row: Row, column: u32) -> f32 {
-    match row {
-        Row::Dense(values) => values[column as usize],
-        Row::Sparse(columns, values) => columns.binary_search(&column).map_or(0.0, |at| values[at]),
-        Row::Bits(words) => (words[column as usize / 64] >> (column % 64) & 1) as f32,
     }
 }
 

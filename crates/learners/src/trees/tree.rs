@@ -1,7 +1,7 @@
 //! A randomised tree that takes in a new label by splitting one leaf.
 
 use super::split::{Member, Split};
-use rarefind_core::{Example, Matrix, Row, Seed};
+use rarefind_core::{Example, Matrix, Row, Seed, formula};
 
 /// How many rows [`Tree::sweep`] sends down a tree together.
 pub(super) const LANES: usize = 64;
@@ -171,6 +171,16 @@ impl Tree {
             moving.truncate(kept);
         }
         places.into_iter().map(|leaf| self.shares[leaf]).collect()
+    }
+
+    /// Its splits and the shares of its leaves, and nothing else.
+    pub(super) fn bare_nodes(&self) -> Vec<formula::Node> {
+        let bare = |(&Node { split, children, .. }, &share): (&Node, &f32)| formula::Node {
+            column: split.column,
+            value: if children == 0 { share } else { split.threshold },
+            children,
+        };
+        self.nodes.iter().zip(&self.shares).map(bare).collect()
     }
 
     pub(super) fn splits(&self) -> usize {

@@ -2,6 +2,7 @@
 
 use super::{Tree, total_shares, visit_shares};
 use rarefind_core::Matrix;
+use rarefind_core::formula::{Curve, Detached, Source};
 use rarefind_kernels::dense;
 
 pub(crate) struct ValueTrees<'a, T>(pub(crate) &'a [T]);
@@ -10,6 +11,11 @@ impl<T: AsRef<Tree>> ValueTrees<'_, T> {
     pub(crate) fn means(&self, matrix: &Matrix, rows: &[u32], out: &mut [f32]) {
         total_shares(self.0, matrix, rows, out);
         out.iter_mut().for_each(|total| *total /= self.0.len() as f32);
+    }
+
+    pub(crate) fn detach(&self, source: Source) -> Detached {
+        let totals = super::formula(self.0, source, 0);
+        Detached::new(totals.then(&[Curve::Over(self.0.len() as f32)]), &[])
     }
 
     /// See [`Posterior::bounds`](rarefind_core::Posterior::bounds).
