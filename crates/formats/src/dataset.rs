@@ -6,6 +6,7 @@ use crate::precision::{used_columns, with_offsets};
 use crate::records::{self, Records};
 use crate::reshape::reshape;
 use crate::schema::Spelling;
+use crate::template::{Conversions, PairColumns};
 use crate::vectors::List;
 use crate::{Column, ColumnKind, ReadOptions, Role};
 use anyhow::{Context, Result, bail, ensure};
@@ -24,6 +25,8 @@ pub struct Dataset {
     pub labels: Labels,
     /// Every column of the files, learnt from or not.
     pub columns: Vec<Column>,
+    /// What else a [`Template`](crate::Template) needs.
+    pub conversions: Conversions,
     /// How many records each file gave.
     pub file_rows: Vec<usize>,
     /// What was decided while reading that the user should hear of.
@@ -110,16 +113,18 @@ impl Records {
     pub(crate) fn into_dataset(mut self) -> Result<Dataset> {
         let mut streamed = std::mem::take(&mut self.numbers);
         let mut table = Table { rows: self.len(), ..Table::default() };
-        let (pairs, mut list) = (streamed.pairs.take(), streamed.list.take());
+        let (mut pairs, mut list) = (streamed.pairs.take(), streamed.list.take());
         table.numbers = self.scalars(streamed)?;
-        let mut pairs = pairs.map(PairRows::finish);
+        let mut conversions =
+            Conversions { only_vectors: self.schema.only_vectors, ..Conversions::default() };
         for (place, column) in self.columns().iter().enumerate().filter(|it| it.1.learnt) {
             let (name, cells) = (column.name.clone(), &self.cells[place]);
             match (&column.spelling, column.kind) {
                 (Spelling::Scalar(_), _) => {}
                 (Spelling::Pairs, _) => {
-                    let matrix = pairs.take().unwrap_or_else(|| parse_pairs(cells))?;
-                    let numbers = used_columns(Arc::new(matrix))?;
+                    let rows = pairs.take().map_or_else(|| parse_pairs(cells), Ok)?;
+                    let (numbers, columns) = numbers_of_pairs(rows, cells)?;
+                    conversions.pairs.push(columns);
                     match table.numbers {
                         None => table.numbers = Some(numbers),
                         Some(_) => table.vectors.push(numbers.matrix),
@@ -134,6 +139,8 @@ impl Records {
                             parse_lists(cells, list)?
                         }
                     };
+                    conversions.packed.resize(table.vectors.len(), false);
+                    conversions.packed.push(list.has_bytes());
                     table.vectors.push(Arc::new(list.finish()?));
                 }
                 (Spelling::Words, ColumnKind::Text) => {
@@ -147,10 +154,20 @@ impl Records {
                 (Spelling::Words, _) => table.categories.push(categories(name, cells)),
             }
         }
+        conversions.packed.resize(table.vectors.len(), false);
+        conversions.packed.push(self.schema.packed_bits);
         table.vectors.extend(self.vectors.clone());
         let labels = self.answers();
         let Records { schema, file_rows, notes, why_unlabelled, .. } = self;
-        Ok(Dataset { table, labels, columns: schema.columns, file_rows, notes, why_unlabelled })
+        Ok(Dataset {
+            table,
+            labels,
+            columns: schema.columns,
+            conversions,
+            file_rows,
+            notes,
+            why_unlabelled,
+        })
     }
 
     /// The numbers and dates side by side, in the memory of those that were streamed.
@@ -188,7 +205,7 @@ impl Records {
     }
 }
 
-fn parse_pairs(cells: &Strings) -> Result<Matrix> {
+fn parse_pairs(cells: &Strings) -> Result<PairRows> {
     const BATCH: usize = 1024;
     let mut rows = PairRows::default();
     for start in (0..cells.len()).step_by(BATCH) {
@@ -199,17 +216,27 @@ fn parse_pairs(cells: &Strings) -> Result<Matrix> {
         }
         rows.push(&pairs);
     }
-    if !rows.has_large_values {
-        return rows.finish();
-    }
-    let first = rows.first_index();
-    with_offsets(rows.finish()?, |row, columns| {
-        let indices: Vec<usize> = columns.iter().map(|column| first + column).collect();
-        exact_values(cells.get(row), &indices)
-    })
+    Ok(rows)
 }
 
-fn parse_lists(cells: &Strings, mut list: List) -> Result<List> {
+/// Rows with large values are never streamed, so their `cells` are there.
+fn numbers_of_pairs(rows: PairRows, cells: &Strings) -> Result<(Numbers, PairColumns)> {
+    let first = rows.first_index();
+    let exact = |row, columns: &[usize]| {
+        let indices: Vec<usize> = columns.iter().map(|column| first + column).collect();
+        exact_values(cells.get(row), &indices)
+    };
+    let (matrix, offsets) = match rows.has_large_values {
+        true => with_offsets(rows.finish()?, exact)?,
+        false => (rows.finish()?, Vec::new()),
+    };
+    let width = matrix.columns();
+    let numbers = used_columns(Arc::new(matrix))?;
+    let columns = PairColumns::new(first, width, offsets, &numbers);
+    Ok((numbers, columns))
+}
+
+pub(crate) fn parse_lists(cells: &Strings, mut list: List) -> Result<List> {
     for (row, cell) in cells.iter().enumerate() {
         list.push(cell).with_context(|| format!("record {row}"))?;
     }

@@ -72,7 +72,11 @@ impl Records {
     }
 }
 
-fn sheet(names: &[String], columns: &[FrameColumn], planner: Option<Planner>) -> Result<Sheet> {
+pub(crate) fn sheet(
+    names: &[String],
+    columns: &[FrameColumn],
+    planner: Option<Planner>,
+) -> Result<Sheet> {
     const ROWS_AT_ONCE: usize = 256;
     let source = Source { name: "the data frame".to_owned(), has_rows: true };
     let mut sheet = Sheet::new(&source, names)?;

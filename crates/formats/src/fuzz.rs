@@ -44,7 +44,8 @@ fn read(bytes: &[u8], extension: &str, lean: bool) -> Result<Dataset> {
     let plan = |head: &Sheet| recognise::streamable(head, options);
     let planner: Option<Planner> = lean.then_some(&plan);
     let input = Input::new(Box::new(Cursor::new(bytes.to_vec())), 0, None)?;
-    let sheet = Reading { source: Source::default(), options, planner }.read(input, extension)?;
+    let sheet = Reading { source: Source::default(), options, planner, sink: None }
+        .read(input, extension)?;
     let records = Records::from_sheet(sheet, options)?;
     if !lean {
         let shown = duplicates(&records);

@@ -12,6 +12,7 @@ mod frame;
 #[cfg(test)]
 mod fuzz;
 pub mod limits;
+mod model_file;
 mod names;
 mod options;
 mod overview;
@@ -26,6 +27,7 @@ mod schema;
 mod sheet;
 mod stored_type;
 mod streamed;
+mod template;
 #[cfg(test)]
 mod tests;
 mod vectors;
@@ -37,6 +39,7 @@ pub use duplicates::{
     Difference, DoubtfulPair, Duplicates, duplicates, find_duplicates, is_abstract,
 };
 pub use frame::{FrameColumn, read_frame};
+pub use model_file::{ModelFile, ModelHeader};
 pub use options::{DateOrder, DecimalMark, ReadOptions, Uint8};
 pub use overview::{Overview, read_overview};
 pub use precision::{narrow, used_columns, with_offsets};
@@ -44,5 +47,8 @@ pub use read::read_sheet;
 pub use records::{Records, read_records};
 pub use schema::{Column, ColumnKind, LeftOut, Role, Schema};
 pub use sheet::Sheet;
+pub use template::{Batch, Conversions, Template};
 pub use vectors::{decode_vectors, encode_vectors};
-pub use write::{ExtraColumn, Unfinished, can_sync_beside, sync, write_records, write_rows};
+pub use write::{
+    BatchWriter, ExtraColumn, Unfinished, can_sync_beside, sync, write_records, write_rows,
+};

@@ -108,6 +108,11 @@ impl Sheet {
         format!("column {}", place + 1)
     }
 
+    /// The reverse of [`Sheet::unnamed`].
+    pub(crate) fn place_of_unnamed(name: &str) -> Option<usize> {
+        name.strip_prefix("column ")?.parse::<usize>().ok()?.checked_sub(1)
+    }
+
     fn add_column(&mut self, name: String) {
         self.places.insert(name.clone(), self.names.len());
         self.names.push(name);
@@ -235,6 +240,18 @@ impl Sheet {
         self.lines.extend(fragment.lines);
         self.filled += fragment.filled;
         self.rows += fragment.rows;
+    }
+
+    /// Takes the first records away, with the notes so far. No column may be streamed.
+    pub(crate) fn take_first(&mut self, rows: usize) -> Self {
+        let rest = self.columns.iter().map(|cells| cells.iter().skip(rows).collect()).collect();
+        let columns = std::mem::replace(&mut self.columns, rest);
+        let mut first = Self { columns, ..self.clone() };
+        first.truncate(rows);
+        self.lines.drain(..rows);
+        self.notes.clear();
+        self.rows -= rows;
+        first
     }
 
     /// Keeps only the first records.

@@ -70,14 +70,29 @@ pub(crate) fn parts<'py>(
     (layout, matrix.rows(), matrix.columns(), buffers).into_pyobject(py)
 }
 
-fn narrowed(values: &[f64]) -> Buffer<f32> {
+pub(crate) fn narrowed(values: &[f64]) -> Buffer<f32> {
     values.par_iter().with_min_len(1 << 14).map(|&value| narrow(value)).collect::<Vec<_>>().into()
 }
 
 #[pyclass(frozen, module = "rarefind._native")]
 pub(crate) struct Matrix(pub(crate) Arc<rarefind_core::Matrix>);
 
+/// What was subtracted from some columns of an array.
+pub(crate) type Offsets = Vec<(usize, f64)>;
+
 impl Matrix {
+    const OFFSETS: &str = "offsets of the columns";
+
+    fn shifted((matrix, offsets): (rarefind_core::Matrix, Offsets)) -> Self {
+        matrix.derived(Self::OFFSETS, || offsets);
+        Self(Arc::new(matrix))
+    }
+
+    /// Those of [`Matrix::dense_columns`] and [`Matrix::sparse_columns`]. Others have none.
+    pub(crate) fn offsets(&self) -> Arc<Offsets> {
+        self.0.derived(Self::OFFSETS, Offsets::new)
+    }
+
     fn new(py: Python, (rows, columns): (usize, usize), storage: Storage) -> PyResult<Self> {
         detached(py, || Ok(Self(Arc::new(rarefind_core::Matrix::new(rows, columns, storage)?))))
     }
@@ -104,7 +119,7 @@ impl Matrix {
             let of_row = |row: usize, wanted: &[usize]| {
                 wanted.iter().map(|column| exact[row * shape.1 + column]).collect()
             };
-            Ok(Self(Arc::new(with_offsets(matrix, of_row)?)))
+            Ok(Self::shifted(with_offsets(matrix, of_row)?))
         })
     }
 
@@ -133,7 +148,7 @@ impl Matrix {
                     .map(|&it| place(it).map_or(0.0, |at| exact[starts[row] + at]))
                     .collect()
             };
-            Ok(Self(Arc::new(with_offsets(matrix, of_row)?)))
+            Ok(Self::shifted(with_offsets(matrix, of_row)?))
         })
     }
 

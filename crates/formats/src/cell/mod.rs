@@ -30,7 +30,6 @@ pub(crate) use short::leading_number;
 use crate::precision::narrow;
 use crate::{DateOrder, DecimalMark};
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
 
 /// How a column writes its numbers or dates.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -112,9 +111,7 @@ pub(crate) fn is_one_of(cell: &str, words: &[&str]) -> bool {
 
 /// What all the spellings of one category have in common.
 pub(crate) fn category_key(cell: &str) -> String {
-    let key = if cell.is_ascii() { cell.to_owned() } else { cell.nfkc().collect() };
-    let key = key.trim();
-    key.strip_suffix('.').unwrap_or(key).to_lowercase()
+    rarefind_core::Categories::key(cell)
 }
 
 /// A cell in backquotes for a message, shortened if it is long.

@@ -195,7 +195,7 @@ impl PairRows {
 }
 
 impl Pairs {
-    fn row(&self, row: usize) -> (&[u32], &[f32]) {
+    pub fn row(&self, row: usize) -> (&[u32], &[f32]) {
         let span = row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row];
         (&self.indices[span.clone()], &self.values[span])
     }

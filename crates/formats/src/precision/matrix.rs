@@ -13,12 +13,16 @@ pub(crate) fn has_large_values(values: &[f32]) -> bool {
 }
 
 /// Subtracts an offset from the columns that need one. `matrix` has each value as [`narrow`] gives
-/// it, and `exact` gives those of a row in some ascending columns as they were.
-pub fn with_offsets(matrix: Matrix, exact: impl Fn(usize, &[usize]) -> Vec<f64>) -> Result<Matrix> {
+/// it, and `exact` gives those of a row in some ascending columns as they were. Returns those
+/// columns too, each with its offset.
+pub fn with_offsets(
+    matrix: Matrix,
+    exact: impl Fn(usize, &[usize]) -> Vec<f64>,
+) -> Result<(Matrix, Vec<(usize, f64)>)> {
     let (rows, width) = (matrix.rows(), matrix.columns());
     let suspects = suspects(&matrix);
     if suspects.is_empty() {
-        return Ok(matrix);
+        return Ok((matrix, Vec::new()));
     }
     let mut columns = vec![Vec::with_capacity(rows); suspects.len()];
     for row in 0..rows {
@@ -26,11 +30,13 @@ pub fn with_offsets(matrix: Matrix, exact: impl Fn(usize, &[usize]) -> Vec<f64>)
             column.push(value);
         }
     }
-    let shift = |values: Vec<f64>| {
+    let mut offsets = Vec::new();
+    let mut shifted = Vec::new();
+    for (column, values) in suspects.into_iter().zip(columns) {
         let offset = offset_of(values.clone());
-        values.into_iter().map(|value| narrow(value - offset)).collect::<Vec<f32>>()
-    };
-    let shifted: Vec<_> = suspects.into_iter().zip(columns.into_iter().map(shift)).collect();
+        offsets.push((column, offset));
+        shifted.push((column, Vec::from_iter(values.into_iter().map(|it| narrow(it - offset)))));
+    }
 
     if matches!(matrix.storage(), Storage::Sparse { .. }) {
         let mut builder = SparseBuilder::default();
@@ -41,7 +47,7 @@ pub fn with_offsets(matrix: Matrix, exact: impl Fn(usize, &[usize]) -> Vec<f64>)
             cells.into_iter().for_each(|(column, value)| builder.push(column as u32, value));
             builder.end_row();
         }
-        return builder.finish(width);
+        return Ok((builder.finish(width)?, offsets));
     }
     let Storage::Dense(values) = matrix.into_storage() else { unreachable!("bits are exact") };
     let mut values = values.into_vec();
@@ -50,7 +56,7 @@ pub fn with_offsets(matrix: Matrix, exact: impl Fn(usize, &[usize]) -> Vec<f64>)
             cells[*column] = shifted[row];
         }
     }
-    Ok(Matrix::dense(rows, width, values))
+    Ok((Matrix::dense(rows, width, values), offsets))
 }
 
 /// The columns that may need an offset, ascending.

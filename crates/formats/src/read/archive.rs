@@ -96,8 +96,8 @@ fn read_exports(archive: &mut Archive, mut budget: Budget, reading: &Reading) ->
         let source = Source { name: format!("{}/{name}", reading.source.name), has_rows: false };
         check_member(&bytes, &mut budget).with_context(|| source.name.clone())?;
         let input = Input::new(Box::new(Cursor::new(bytes)), 0, None)?;
-        let sheet =
-            Reading { source, options: reading.options, planner: None }.read(input, &extension)?;
+        let sheet = Reading { source, options: reading.options, planner: None, sink: None }
+            .read(input, &extension)?;
         sheets.push(sheet);
         read.push(name);
     }

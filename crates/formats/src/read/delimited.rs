@@ -47,7 +47,10 @@ pub(super) fn read(mut text: Text, reading: &Reading) -> Result<Sheet> {
 
     let rest = Block { text: splitter.rest.to_owned(), first_line: splitter.line };
     let mut unfinished = shape.parse(&rest, &mut sheet, true)?;
-    text.for_each_batch(|blocks| shape.parse_batch(blocks, &mut sheet, &mut unfinished))?;
+    text.for_each_batch(|blocks| {
+        shape.parse_batch(blocks, &mut sheet, &mut unfinished)?;
+        reading.hand_over(&mut sheet)
+    })?;
     ensure!(unfinished.text.is_empty(), "{}: {UNCLOSED}", reading.source.at(unfinished.first_line));
     header::finish(&mut sheet);
     Ok(sheet)

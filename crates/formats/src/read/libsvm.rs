@@ -22,7 +22,7 @@ pub(super) fn read(text: Text, reading: &Reading) -> Result<Sheet> {
                 rows.push(&pairs);
             }
         }
-        Ok(())
+        reading.hand_over(&mut sheet)
     })?;
     Ok(sheet)
 }

@@ -41,12 +41,17 @@ pub(crate) const HEAD: usize = 256;
 /// Chooses, from the first [`HEAD`] records, the columns to keep as numbers only.
 pub(crate) type Planner<'a> = &'a (dyn Fn(&Sheet) -> Plan + Sync);
 
+/// Takes the records that have been read so far.
+pub(crate) type Sink<'a> = &'a (dyn Fn(Sheet) -> Result<()> + Sync);
+
 /// What every reader is given.
 pub(crate) struct Reading<'a> {
     pub source: Source,
     pub options: &'a ReadOptions,
     /// Present if the caller wants numbers and has no use for their text.
     pub planner: Option<Planner<'a>>,
+    /// Present if the caller can take the records in batches. There is then no planner.
+    pub sink: Option<Sink<'a>>,
 }
 
 /// Reads the cells of one file, without recognising its columns.
@@ -57,9 +62,23 @@ pub fn read_sheet(path: &Path, options: &ReadOptions) -> Result<Sheet> {
 }
 
 pub(crate) fn read(path: &Path, options: &ReadOptions, planner: Option<Planner>) -> Result<Sheet> {
+    open(path, options, planner, None)
+}
+
+/// Returns the last records. Where the format allows it, the others have gone to `sink`.
+pub(crate) fn read_in_batches(path: &Path, options: &ReadOptions, sink: Sink) -> Result<Sheet> {
+    open(path, options, None, Some(sink))
+}
+
+fn open(
+    path: &Path,
+    options: &ReadOptions,
+    planner: Option<Planner>,
+    sink: Option<Sink>,
+) -> Result<Sheet> {
     let source = Source { name: path.display().to_string(), has_rows: false };
     let input = Input::open(path).with_context(|| source.name.clone())?;
-    Reading { source, options, planner }.read(input, &format::extension(path))
+    Reading { source, options, planner, sink }.read(input, &format::extension(path))
 }
 
 impl Reading<'_> {
@@ -101,6 +120,15 @@ impl Reading<'_> {
             Some(planner) if sheet.rows == HEAD && sheet.streamed.head.is_none() => {
                 sheet.stream(planner(sheet))
             }
+            _ => Ok(()),
+        }
+    }
+
+    /// To be called now and then by a reader that knows its columns from the start. The last
+    /// records stay, as they may end in a row of totals.
+    fn hand_over(&self, sheet: &mut Sheet) -> Result<()> {
+        match self.sink {
+            Some(sink) if sheet.rows >= 2 * HEAD => sink(sheet.take_first(sheet.rows - HEAD)),
             _ => Ok(()),
         }
     }

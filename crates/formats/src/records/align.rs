@@ -65,7 +65,7 @@ impl Records {
         Some(Plan { scalars: streamed.collect::<Option<_>>()?, list })
     }
 
-    pub(super) fn append(&mut self, mut sheet: Sheet, options: &ReadOptions) -> Result<()> {
+    pub(crate) fn append(&mut self, mut sheet: Sheet, options: &ReadOptions) -> Result<()> {
         let file = sheet.source.name.clone();
         ensure!(
             sheet.vectors.is_some() == self.schema.only_vectors,
@@ -122,7 +122,9 @@ impl Records {
     /// column that a whole file lacks is more likely misspelt, and would be filled in silently.
     fn require_learnt_columns(&self, places: &[Option<usize>]) -> Result<()> {
         let is_in_first_file = |column: usize| {
-            self.numbers.holds(column)
+            // A template has none of the earlier records.
+            self.file_rows[0] == 0
+                || self.numbers.holds(column)
                 || self.cells[column].iter().take(self.file_rows[0]).any(|it| !it.is_empty())
         };
         let learnt = || {

@@ -120,6 +120,14 @@ impl List {
         }
     }
 
+    /// Gives each missing value the one that `means` has for its column.
+    pub fn fill_missing(&mut self, means: &[f32]) {
+        for place in std::mem::take(&mut self.missing) {
+            let mean = means[place % self.length];
+            self.unpacked()[place] = mean;
+        }
+    }
+
     /// A missing bit stays 0, and a missing number becomes the mean of its column.
     pub fn finish(self) -> Result<Matrix> {
         let Self { length, rows, words, dense, missing, .. } = self;

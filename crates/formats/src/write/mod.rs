@@ -1,6 +1,7 @@
 //! Writes records back, with every field that came in.
 
 mod asreview;
+mod batches;
 mod bibtex;
 mod citation;
 mod delimited;
@@ -10,6 +11,7 @@ mod ris;
 mod unfinished;
 mod workbook;
 
+pub use batches::BatchWriter;
 pub use unfinished::{Unfinished, can_sync_beside, sync};
 
 use crate::cell::{has_leading_zero, is_missing, parse_label};
@@ -71,7 +73,10 @@ pub fn write_rows(
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+pub(crate) fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
+) -> Result<()> {
     // Through a link, it is the file behind it that is replaced.
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = unfinished::folder_of(&path);
