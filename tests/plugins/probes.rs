@@ -65,7 +65,8 @@ impl Scorer for Probe {
             + (counts as f64 + seed.unit() + self.offset.unwrap_or(0.0)) as f32;
         if let Some(posterior) = model.posterior() {
             posterior.bounds(matrix, &[2], 0.7, &mut decision);
-            let covariances = posterior.covariances(matrix, &posterior.promising()[..2]);
+            let covariances =
+                posterior.covariances(matrix, &[2, *posterior.promising().first().unwrap_or(&3)]);
             self.shift += decision[0] + covariances[1];
         }
         self.among = candidates.iter().copied().step_by(2).collect();
