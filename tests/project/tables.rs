@@ -79,12 +79,12 @@ fn payments() -> Desk {
         let positive = is_positive(row);
         let amount = if row % 3 == 0 { String::new() } else { format!("{:.3}", value(row, 0)) };
         let channel = if positive { "web" } else { ["shop", "phone", "web"][row as usize % 7 % 3] };
-        let word = match (positive, row % 2) {
+        let word = match (positive, row / 10 % 2) {
             (true, 0) => "disputed",
             (true, _) => "disputing",
             (false, _) => "settled",
         };
-        let word = if value(row, 5) > value(row, 6) { word } else { "noted" };
+        let word = if row % 3 == 2 { "noted" } else { word };
         let label = if row < 60 { u8::from(positive).to_string() } else { String::new() };
         text += &format!("{amount},{channel},Holder {word} it on day {row} of the year,{label}\n");
     }

@@ -132,6 +132,13 @@ fn two_weak_parts_beat_either_alone() {
 }
 
 #[test]
+fn a_weaker_part_does_not_shift_a_classifiers_boundary() {
+    let parts = [(Part::Table, 0.6), (Part::Text, 0.5)];
+    let [table, both] = [&parts[..1], &parts].map(learnt);
+    assert!(both > 0.95 * table, "{both} for {table}");
+}
+
+#[test]
 fn a_description_teaches_only_the_text() {
     let table = table(&[(Part::Table, 0.0), (Part::Fingerprints, 0.0), (Part::Text, 1.0)]);
     let mut session = auto(&table.with_description("zinc lozenges").unwrap(), Goal::Find, 0);
