@@ -64,16 +64,25 @@ fn a_watcher_can_cancel() {
     assert!(watched(0.0).0.is_err_and(|error| error.is::<Cancelled>()));
 }
 
-/// Computes the parts here, last first.
-struct Backwards;
+/// Computes the parts here, and gives their answers last first.
+#[derive(Default)]
+struct Backwards(Mutex<Vec<String>>);
 
 impl Cluster for Backwards {
     fn threads(&self) -> Result<usize> {
-        Ok(1)
+        Ok(3)
     }
 
-    fn compute(&self, parts: Vec<String>, keep: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
-        parts.iter().rev().try_for_each(|part| keep(&compute(part, &())?))
+    fn submit(&self, part: String) -> Result<()> {
+        let keep = |answer| {
+            self.0.lock().unwrap().push(answer);
+            Ok(())
+        };
+        keep(compute(&part, &(), &keep)?)
+    }
+
+    fn receive(&self) -> Result<Option<String>> {
+        Ok(self.0.lock().unwrap().pop())
     }
 }
 
@@ -85,7 +94,7 @@ fn parts_that_are_computed_elsewhere_give_the_same_folder() {
     let mut folder = Folder::open(&desk.path("parts"), experiment, false).unwrap();
     desk.refuses("run config.toml --out parts", 1, &["another rarefind"]);
 
-    folder.share_out(&Backwards, &()).unwrap();
+    folder.share_out(&Backwards::default(), &()).unwrap();
     assert_eq!(folder.runs_done(), 8);
     folder.run(&()).unwrap();
     assert_eq!(desk.read("parts/runs.jsonl"), desk.read("whole/runs.jsonl"));

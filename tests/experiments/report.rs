@@ -79,3 +79,28 @@ fn names_stay_text() {
     let latex = desk.read("out/table.tex");
     assert!(latex.contains(r"\&/../\textbackslash{}input\{x\}\%") && latex.contains(r"\_\$ "));
 }
+
+#[test]
+fn a_legend_keeps_every_swept_parameter() {
+    let desk = Desk::new();
+    let swept = "[strategy.a-long-name-for-a-strategy-of-ones-own]\nbase = \"ucb\"\n\
+                 learner.c = [1, 2]\nlearner.tolerance = [0.001]\nscorer.alpha = [0.125, 0.25]\n";
+    desk.write("config.toml", format!("{CONFIG}{swept}"));
+    desk.run("run config.toml --out out");
+    let figure = desk.read("out/plots/pool-recall.svg");
+    assert_eq!(["c=1", "c=2", "alpha=0.125"].map(|text| figure.matches(text).count()), [2; 3]);
+}
+
+#[test]
+fn it_names_the_learners_and_the_data_that_was_passed_over() {
+    let desk = Desk::new();
+    let absent = "[strategy.random]\n[[dataset]]\npath = \"absent.csv\"\noptional = true\n";
+    desk.write("config.toml", format!("learner = \"knn\"\n{CONFIG}{absent}"));
+    let summary = desk.json("run config.toml --out out");
+    let learners = [0, 1, 2].map(|at| &summary["datasets"][0]["strategies"][at]["learner"]);
+    assert_eq!(learners, ["knn", "knn", "none"]);
+    let page = desk.read("out/report.html");
+    assert!(page.contains("<td>knn</td>") && page.contains("are missing: absent."));
+    desk.run("verify out");
+    desk.refuses("run config.toml --out out --learner logistic", 1, &["another config"]);
+}

@@ -45,7 +45,7 @@ impl Data {
 
     /// Asks about each group of duplicates once, as the record that the others are duplicates of.
     /// A group is positive if any of its records is.
-    pub(crate) fn with_groups(mut self, duplicate_of: &[Option<u32>]) -> Self {
+    pub fn with_groups(mut self, duplicate_of: &[Option<u32>]) -> Self {
         for (row, &first) in duplicate_of.iter().enumerate().take(self.pool_rows) {
             let Some(first) = first.filter(|&first| (first as usize) < self.pool_rows) else {
                 continue;

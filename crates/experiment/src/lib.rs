@@ -22,7 +22,7 @@ mod trial;
 mod watcher;
 
 pub use budget::Budget;
-pub use config::{BadSetting, Config, Experiment};
+pub use config::{BadSetting, Config, Experiment, share_learner};
 pub use data::Data;
 pub use folder::{Cluster, Connector, Folder, Input, Manifest, compute, connect, verify};
 pub use generate::Generator;

@@ -1,7 +1,8 @@
 //! What an experiment gives.
 
 use crate::{Budget, Contender, Counts, Estimate, Map, Measure, Protocol, Quality};
-use rarefind_core::{Goal, Target};
+use rarefind_core::strategy::ModelSpec;
+use rarefind_core::{Goal, Labels, Target};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -16,6 +17,8 @@ pub struct Results {
     pub simulations: Vec<Simulation>,
     /// The data sets that could not.
     pub failures: Vec<Failure>,
+    /// The optional data sets whose files are missing.
+    pub passed_over: Vec<String>,
 }
 
 impl Results {
@@ -34,6 +37,8 @@ pub struct Simulation {
     pub protocol: Protocol,
     /// What its labels are.
     pub target: Target,
+    /// The labels that played the expert.
+    pub labels: Labels,
     /// The records that took no part, because they have no label or are duplicates.
     pub left_out: usize,
     /// A cell for each strategy.
@@ -125,6 +130,15 @@ pub struct Cell {
 }
 
 impl Cell {
+    /// What fits its strategy's models, or `none` if they are neither consulted nor measured.
+    pub fn learner(&self) -> String {
+        let strategy = &self.contender.strategy;
+        let mut scorers = strategy.arms.iter().flat_map(|arm| arm.scorer.scorer());
+        let is_consulted = strategy.reward.is_some() || scorers.any(|one| one.needs().model);
+        let is_measured = self.runs.iter().any(|run| !run.curves.is_empty());
+        if is_consulted || is_measured { learners(&strategy.models) } else { "none".to_owned() }
+    }
+
     /// The mean of a measure, if every run has it: a mean over the luckier runs would flatter.
     pub fn estimate(&self, measure: Measure) -> Option<Estimate> {
         let values = self.runs.iter().map(|run| run.metrics.get(&measure).copied());
@@ -136,6 +150,23 @@ impl Cell {
         let measures = self.runs.iter().take(1).flat_map(|run| run.metrics.keys());
         measures.filter_map(|&measure| Some((measure, self.estimate(measure)?))).collect()
     }
+}
+
+/// Each learner once, with its members. One that stands for a caller's `object` has that name.
+fn learners(models: &[ModelSpec]) -> String {
+    let mut names: Vec<String> = Vec::new();
+    for model in models {
+        let parameters = model.learner.to_table();
+        let object = parameters.get("object").and_then(toml::Value::as_str);
+        let mut name = object.unwrap_or(model.learner.name()).to_owned();
+        if !model.members.is_empty() {
+            name = format!("{name} of {}", learners(&model.members));
+        }
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names.join(", ")
 }
 
 /// One strategy on one repeat. Rows are the data set's own, also under a sample.

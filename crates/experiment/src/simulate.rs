@@ -128,7 +128,17 @@ pub(crate) fn simulate_with(
             "{name} is not two columns of numbers in two classes, so `plot-at` draws nothing"
         ));
     }
-    Ok(Simulation { name: name.to_owned(), protocol, target, left_out, cells, map, seconds })
+    let labels = data.labels;
+    Ok(Simulation {
+        name: name.to_owned(),
+        protocol,
+        target,
+        labels,
+        left_out,
+        cells,
+        map,
+        seconds,
+    })
 }
 
 /// Says why a strategy cannot run with the target, or with the protocol's budget.

@@ -22,10 +22,20 @@ pub(crate) fn exception(error: anyhow::Error) -> PyErr {
     match error.downcast::<PyErr>() {
         Ok(original) => original,
         Err(error) if error.downcast_ref().is_some_and(is_missing) => {
-            PyFileNotFoundError::new_err(format!("{error:#}"))
+            PyFileNotFoundError::new_err(reworded(&error))
         }
-        Err(error) => Error::new_err(format!("{error:#}")),
+        Err(error) => Error::new_err(reworded(&error)),
     }
+}
+
+/// The message with Python's arguments in place of the command's options.
+fn reworded(error: &anyhow::Error) -> String {
+    let message = format!("{error:#}");
+    let reworded = attach(|py| {
+        let text = py.import("rarefind._wording")?.call_method1("reworded", (&message,))?;
+        Ok(text.extract::<String>()?)
+    });
+    reworded.unwrap_or(message)
 }
 
 /// Reads JSON by way of TOML, so that it is checked, and faults are worded, as in a config.

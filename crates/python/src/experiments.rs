@@ -2,12 +2,13 @@
 
 use crate::calls::{Watch, detached, interruptible, parse};
 use crate::cluster::Dask;
+use crate::labels::{class_names, code_of_row, from_codes};
 use crate::matrix::share;
 use crate::strategy::Recipe;
-use crate::table::{Table, label};
+use crate::table::Table;
 use anyhow::{Result, ensure};
 use pyo3::prelude::*;
-use rarefind_core::{Situation, plugin};
+use rarefind_core::{Situation, Target, plugin};
 use rarefind_experiment::{Cell, Config, Contender, Data, Folder, Protocol, Simulation};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -55,6 +56,28 @@ impl Results {
         })
     }
 
+    fn learners(&self, py: Python) -> PyResult<String> {
+        self.by_cell(py, Cell::learner)
+    }
+
+    /// For each data set that is not of two classes, its classes and the code of each query's label.
+    fn labels(&self, py: Python) -> PyResult<String> {
+        let of_dataset = |simulation: &Simulation| {
+            let runs = simulation.cells.iter().flat_map(|cell| &cell.runs);
+            let rows = runs.flat_map(|run| &run.queries);
+            let codes = Vec::from_iter(rows.map(|&row| code_of_row(&simulation.labels, row)));
+            json!([simulation.name, class_names(&simulation.labels), codes])
+        };
+        let simulations = &self.results.simulations;
+        let others = simulations.iter().filter(|one| one.target != Target::Binary);
+        detached(py, || Ok(serde_json::Value::from_iter(others.map(of_dataset)).to_string()))
+    }
+
+    fn seconds(&self) -> String {
+        let seconds = self.results.simulations.iter().map(|one| json!([one.name, one.seconds]));
+        serde_json::Value::from_iter(seconds).to_string()
+    }
+
     /// For each data set, its set-up and the table that the command line prints.
     fn tables(&self) -> String {
         let table = |simulation: &Simulation| {
@@ -85,6 +108,8 @@ impl Results {
 #[derive(Deserialize)]
 struct SimulateOptions {
     name: String,
+    target: Target,
+    classes: Vec<String>,
     protocol: Protocol,
     strategies: Vec<Recipe>,
     test_rows: usize,
@@ -99,12 +124,23 @@ pub(crate) fn simulate(
     options: String,
     threads: usize,
 ) -> PyResult<Results> {
+    let duplicate_of = table.duplicate_of.clone();
     let (py, table) = (labels.py(), table.table.clone());
-    let labels: Vec<_> = share::<i8>(labels)?.iter().copied().map(label).collect();
+    let codes = share::<f64>(labels)?.to_vec();
     interruptible(py, threads, move |watch| {
-        let SimulateOptions { name, protocol, strategies, test_rows, describe, embed } =
-            parse(&options)?;
-        let mut data = Data::new(table, labels)?.with_test_rows(test_rows)?;
+        let SimulateOptions {
+            name,
+            target,
+            classes,
+            protocol,
+            strategies,
+            test_rows,
+            describe,
+            embed,
+        } = parse(&options)?;
+        let mut data =
+            Data::new(table, from_codes(target, classes, &codes))?.with_test_rows(test_rows)?;
+        data = data.with_groups(&duplicate_of);
         if let Some(words) = &describe {
             data = data.with_description(words)?;
         }
@@ -127,7 +163,10 @@ pub(crate) fn simulate(
 
 #[derive(Deserialize)]
 struct RunOptions {
-    config: PathBuf,
+    /// A path, or what such a file holds.
+    config: toml::Value,
+    strategies: toml::Table,
+    learner: Option<toml::Value>,
     out: Option<PathBuf>,
     overwrite: bool,
     data_dir: Option<PathBuf>,
@@ -142,8 +181,18 @@ pub(crate) fn run(
     threads: usize,
 ) -> PyResult<Results> {
     interruptible(py, threads, move |watch| {
-        let RunOptions { config, out, overwrite, data_dir, settings } = parse(&options)?;
-        let mut config = Config::read(&config)?;
+        let RunOptions { config, strategies, learner, out, overwrite, data_dir, settings } =
+            parse(&options)?;
+        let mut config = match config {
+            toml::Value::String(path) => Config::read(path.as_ref())?,
+            table => Config::from_table(table.try_into()?),
+        };
+        for (name, table) in strategies {
+            config.add_strategy_table(name, table.try_into()?)?;
+        }
+        if let Some(learner) = learner {
+            config.set_learner(learner);
+        }
         data_dir.into_iter().for_each(|folder| config.set_data_dir(folder));
         settings.into_iter().for_each(|(key, value)| config.set(key, value));
         for path in config.plugins()? {
@@ -158,10 +207,17 @@ pub(crate) fn run(
         let Some(out) = out else { return Ok(Results::new(experiment.run(watch)?, watch)) };
         let mut folder = Folder::open(&out, experiment, overwrite)?;
         if let Some(workers) = workers {
-            folder.share_out(&Dask(workers, watch), watch)?;
+            folder.share_out(&Dask(workers), watch)?;
         }
         let results = folder.run(watch)?;
         rarefind_report::write(&results, &out)?;
         Ok(Results::new(results, watch))
+    })
+}
+
+#[pyfunction]
+pub(crate) fn verify(py: Python, folder: PathBuf, data_dir: Option<PathBuf>) -> PyResult<usize> {
+    interruptible(py, 0, move |watch| {
+        rarefind_experiment::verify(&folder, data_dir.as_deref(), watch)
     })
 }

@@ -8,6 +8,7 @@ mod cluster;
 mod components;
 mod experiments;
 mod frame;
+mod labels;
 mod matrix;
 mod project;
 mod session;
@@ -34,7 +35,7 @@ mod native {
     #[pymodule_export]
     use crate::cluster::compute;
     #[pymodule_export]
-    use crate::experiments::{Results, run, simulate};
+    use crate::experiments::{Results, run, simulate, verify};
     #[pymodule_export]
     use crate::matrix::Matrix;
     #[pymodule_export]

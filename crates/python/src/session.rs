@@ -1,14 +1,15 @@
 //! The ask/tell loop.
 
 use crate::calls::{detached, interruptible, parse};
+use crate::labels::answer;
 use crate::matrix::{fill, share};
 use crate::strategy::Recipe;
-use crate::table::{Table, label};
-use anyhow::{Result, ensure};
+use crate::table::Table;
+use anyhow::{Context, Result, ensure};
 use pyo3::prelude::*;
 use rarefind_core::{
     Action, Answer, Buffer, Entry, Goal, Kind, Pool, Query, Settings, Situation, Spec, Stopping,
-    Target, TargetKind, toml,
+    Target, toml,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -16,6 +17,8 @@ use std::collections::HashSet;
 #[derive(Deserialize)]
 struct Options {
     goal: Goal,
+    #[serde(default)]
+    target: Target,
     strategy: Recipe,
     budget: Option<usize>,
     seed: u64,
@@ -30,10 +33,6 @@ struct State {
     history: Vec<Entry>,
     pending: Vec<Query>,
     sampler: Option<toml::Table>,
-}
-
-fn answer(code: i8) -> Answer {
-    label(code).map_or(Answer::Skip, Answer::from)
 }
 
 #[pyclass(module = "rarefind._native")]
@@ -55,6 +54,14 @@ impl Session {
         let exists = (0..i64::from(rows)).contains(&row);
         ensure!(exists, "there is no row {row}: the pool has {rows} rows, counted from 0");
         Ok(row as u32)
+    }
+
+    /// The answer that a code stands for, if it suits the target.
+    fn checked_answer(&self, row: u32, code: f64) -> Result<Answer> {
+        let target = self.session.settings().target;
+        let answer = answer(target, code);
+        target.example(row, answer)?;
+        Ok(answer)
     }
 
     fn own_history(&self) -> &[Entry] {
@@ -80,7 +87,8 @@ impl Session {
         let mut candidates =
             candidates.map(|rows| share::<u32>(&rows)).transpose()?.map(Buffer::into_vec);
         interruptible(py, 0, move |_| {
-            let Options { goal, strategy, budget, seed, describe, embed } = parse(&options)?;
+            let Options { goal, target, strategy, budget, seed, describe, embed } =
+                parse(&options)?;
             let rows = table.rows as u32;
             let records = table.clone();
             if let Some(words) = &describe {
@@ -91,13 +99,11 @@ impl Session {
                 table = table.with_embedding(model)?;
             }
             let abstracts = table.has_abstracts();
-            let strategy = strategy.resolve(Situation {
-                goal,
-                data: table.kind(),
-                target: TargetKind::Binary,
-            })?;
+            let strategy =
+                strategy.resolve(Situation { goal, data: table.kind(), target: target.kind() })?;
+            strategy.check_target(target.kind())?;
             let pool = Pool::build(&strategy, table, rows as usize)?;
-            let settings = Settings { seed, budget, candidates, target: Target::Binary };
+            let settings = Settings { seed, budget, candidates, target };
             let mut session = rarefind_core::Session::new(&strategy, pool, settings)?;
             if describe.is_some() {
                 session.tell(rows, Answer::Positive)?;
@@ -118,23 +124,47 @@ impl Session {
         })
     }
 
-    fn tell(&mut self, py: Python, row: i64, code: i8) -> PyResult<()> {
-        detached(py, || self.session.tell(self.check_row(row)?, answer(code)))
+    fn tell(&mut self, py: Python, row: i64, code: f64) -> PyResult<()> {
+        let target = self.session.settings().target;
+        detached(py, || self.session.tell(self.check_row(row)?, answer(target, code)))
     }
 
-    /// Takes every answer, or none if a row is at fault.
-    fn tell_many(&mut self, py: Python, rows: Vec<i64>, codes: Vec<i8>) -> PyResult<()> {
+    /// Takes every answer, or none if one is at fault.
+    fn tell_many(&mut self, py: Python, rows: Vec<i64>, codes: Vec<f64>) -> PyResult<()> {
         detached(py, || {
             let mut met = HashSet::new();
-            for &row in &rows {
+            let mut answers = Vec::new();
+            for (row, code) in rows.into_iter().zip(codes) {
                 let row = self.check_row(row)?;
                 ensure!(
                     !self.session.is_labelled(row) && met.insert(row),
                     "row {row} already has a label"
                 );
+                answers.push((row, self.checked_answer(row, code)?));
             }
-            let mut answers = rows.into_iter().zip(codes);
-            answers.try_for_each(|(row, code)| self.session.tell(row as u32, answer(code)))
+            answers.into_iter().try_for_each(|(row, answer)| self.session.tell(row, answer))
+        })
+    }
+
+    /// Models and scorers count on labels that only grow, so a new session takes the amended log.
+    fn correct(&mut self, py: Python, row: i64, code: f64) -> PyResult<()> {
+        detached(py, || {
+            let row = self.check_row(row)?;
+            let answer = self.checked_answer(row, code)?;
+            let history = self.session.history();
+            let wrong = history.iter().rposition(|entry| entry.row == row);
+            let wrong = wrong.with_context(|| format!("row {row} has no answer to correct"))?;
+            let mut session = self.restart()?;
+            history[..wrong].iter().try_for_each(|&entry| session.restore(entry))?;
+            // Told anew, its arm is paid for the right label.
+            if let Some(query) = history[wrong].query {
+                session.hold(query)?;
+            }
+            session.tell(row, answer)?;
+            history[wrong + 1..].iter().try_for_each(|&entry| session.restore(entry))?;
+            self.session.pending().iter().try_for_each(|&query| session.hold(query))?;
+            self.session = session;
+            Ok(())
         })
     }
 
@@ -165,6 +195,13 @@ impl Session {
         fill(out, |out| self.session.fill_probabilities(out))
     }
 
+    fn fill_class_probabilities(&mut self, out: &Bound<PyAny>) -> PyResult<()> {
+        fill(out, |out| {
+            out.copy_from_slice(&self.session.class_probabilities(&Vec::from_iter(0..self.rows))?);
+            Ok(())
+        })
+    }
+
     fn fill_decisions(&mut self, out: &Bound<PyAny>) -> PyResult<()> {
         fill(out, |out| self.session.fill_decisions(out))
     }
@@ -180,6 +217,7 @@ impl Session {
     fn verdict(&mut self, py: Python, stopper: &str) -> PyResult<(bool, Option<f64>, String)> {
         detached(py, || {
             let spec = Spec::parse(Kind::Stopper, &parse(stopper)?)?;
+            spec.check_target(self.session.settings().target.kind())?;
             let stopping = Stopping::new(&spec, self.abstracts)?;
             let verdict = stopping.verdict(&self.session.draws());
             if stopping.samples(&self.session.draws()) {

@@ -11,12 +11,17 @@ pub(crate) struct Recipe {
     table: toml::Table,
     /// Overrides at dotted keys, as `--set` gives them.
     settings: toml::Table,
+    /// The learner that all the strategies of a comparison are given.
+    learner: Option<toml::Value>,
 }
 
 impl Recipe {
     pub(crate) fn resolve(&self, situation: Situation) -> Result<Strategy> {
         let resolve = || {
             let mut table = strategy::expand(self.table.clone(), situation)?;
+            if let Some(learner) = &self.learner {
+                rarefind_experiment::share_learner(&mut table, learner, situation)?;
+            }
             for (key, value) in &self.settings {
                 strategy::set(&mut table, key, value.clone())?;
             }

@@ -2,13 +2,15 @@
 
 use crate::calls::{Error, detached, interruptible, parse};
 use crate::frame::{self, Column, strings};
+use crate::labels::{class_names, code_of_row};
 use crate::matrix::{Matrix, bytes, share};
 use anyhow::ensure;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyTuple};
 use rarefind_core::{Categories, Labels, Numbers, Storage, Text, TextRole};
 use rarefind_formats::{
-    ColumnKind, Dataset, read_dataset, require_something_to_learn, used_columns,
+    ColumnKind, Dataset, ReadOptions, duplicates, read_dataset, read_records,
+    require_something_to_learn, used_columns,
 };
 use rayon::prelude::*;
 use std::path::PathBuf;
@@ -28,7 +30,7 @@ pub(crate) struct Table {
     /// The column of a data frame or a file that was taken for labels. It is never learnt from.
     #[pyo3(get)]
     label_column: Option<String>,
-    labels: Vec<Option<bool>>,
+    labels: Option<Arc<Labels>>,
     #[pyo3(get)]
     why_unlabelled: Option<String>,
     #[pyo3(get)]
@@ -36,6 +38,8 @@ pub(crate) struct Table {
     /// How many records each file gave.
     #[pyo3(get)]
     file_rows: Vec<usize>,
+    /// The record that each is a duplicate of, if they were looked for.
+    pub(crate) duplicate_of: Vec<Option<u32>>,
     /// Those of the data frame or the files, learnt from or not.
     read_columns: Vec<rarefind_formats::Column>,
 }
@@ -49,7 +53,7 @@ impl From<rarefind_core::Table> for Table {
 impl From<Dataset> for Table {
     fn from(dataset: Dataset) -> Self {
         let Dataset { table, labels, notes, why_unlabelled, columns, file_rows, .. } = dataset;
-        let labels = if let Labels::Binary(labels) = labels { labels } else { Vec::new() };
+        let labels = Some(Arc::new(labels));
         let label = columns.iter().find(|column| column.kind == ColumnKind::Label);
         let label_column = label.map(|column| column.name.clone());
         Self {
@@ -59,19 +63,21 @@ impl From<Dataset> for Table {
             why_unlabelled,
             notes,
             file_rows,
+            duplicate_of: Vec::new(),
             read_columns: columns,
         }
     }
 }
 
-/// A label as Python holds it: 1, 0, or -1 for none.
-pub(crate) fn code(label: Option<bool>) -> i8 {
-    label.map_or(-1, i8::from)
-}
-
-/// The reverse of [`code`].
+/// A label of two classes, from 1, 0, or -1 for none.
 pub(crate) fn label(code: i8) -> Option<bool> {
     (code >= 0).then_some(code > 0)
+}
+
+fn read_options(json: &str, finds_classes: bool) -> anyhow::Result<ReadOptions> {
+    let options = ReadOptions { finds_classes, ..parse(json)? };
+    options.check_labels()?;
+    Ok(options)
 }
 
 fn all_values(matrix: &rarefind_core::Matrix, holds: impl Fn(f32) -> bool + Sync) -> bool {
@@ -182,17 +188,31 @@ impl Table {
         columns: Vec<(String, Bound<PyAny>)>,
         categorical: Vec<String>,
         options: String,
+        finds_classes: bool,
     ) -> PyResult<Self> {
         let columns = columns.into_iter().map(|(name, cells)| Column::new(name, &cells));
         let columns: Vec<Column> = columns.collect::<PyResult<_>>()?;
         interruptible(py, 0, move |_| {
-            Ok(frame::read(&columns, &categorical, parse(&options)?)?.into())
+            Ok(frame::read(&columns, &categorical, read_options(&options, finds_classes)?)?.into())
         })
     }
 
     #[staticmethod]
-    fn of_files(py: Python, paths: Vec<PathBuf>, options: String) -> PyResult<Self> {
-        interruptible(py, 0, move |_| Ok(read_dataset(&paths, &parse(&options)?)?.into()))
+    fn of_files(
+        py: Python,
+        paths: Vec<PathBuf>,
+        options: String,
+        finds_classes: bool,
+        groups: bool,
+    ) -> PyResult<Self> {
+        interruptible(py, 0, move |_| {
+            let options = read_options(&options, finds_classes)?;
+            if !groups {
+                return Ok(read_dataset(&paths, &options)?.into());
+            }
+            let records = read_records(&paths, &options)?;
+            Ok(Self { duplicate_of: duplicates(&records), ..records.dataset()?.into() })
+        })
     }
 
     fn with_vectors(&self, py: Python, vectors: &Matrix) -> PyResult<Self> {
@@ -213,9 +233,16 @@ impl Table {
         detached(py, || require_something_to_learn(&self.table, &self.read_columns))
     }
 
-    /// The [`code`] of each cell of the label column.
+    /// The code of each cell of the label column.
     fn labels<'py>(&self, py: Python<'py>) -> Bound<'py, PyByteArray> {
-        bytes(py, &Vec::from_iter(self.labels.iter().copied().map(code)))
+        let Some(labels) = &self.labels else { return bytes::<f64>(py, &[]) };
+        bytes(py, &Vec::from_iter((0..labels.rows() as u32).map(|row| code_of_row(labels, row))))
+    }
+
+    /// The classes of the label column, if it has several.
+    #[getter]
+    fn class_names(&self) -> Vec<String> {
+        self.labels.as_deref().map_or(Vec::new(), |labels| class_names(labels).to_vec())
     }
 
     fn __len__(&self) -> usize {

@@ -1,5 +1,8 @@
+import pickle
+
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from skactiveml.classifier import SklearnClassifier
 from skactiveml.pool import RandomSampling, SubSamplingWrapper
 from skactiveml.utils import MISSING_LABEL, call_func
@@ -71,10 +74,45 @@ def test_it_follows_changes_to_what_it_was_given(pool, start):
     assert strategy.query(X, y) == QueryStrategy("greedy").query(X, y)
 
 
-def test_other_classes_need_a_positive(pool, start):
+def test_finding_another_class_needs_a_positive(pool, start):
     y = np.full(600, "none", "<U4")
     y[start] = ["ill", "well"]
     with pytest.raises(rarefind.Error, match="positive"):
-        QueryStrategy(missing_label="none").query(pool[0], y)
+        QueryStrategy(goal="find", missing_label="none").query(pool[0], y)
     found = QueryStrategy("greedy", positive="ill", missing_label="none").query(pool[0], y)
     assert found == QueryStrategy("greedy").query(pool[0], known(pool[1], start))
+
+
+def test_it_takes_sparse_rows(pool, start):
+    X, y = csr_array(pool[0]), known(pool[1], start)
+    options = {"strategy": "greedy", "settings": {"features.scale": "none"}}
+    expected = QueryStrategy(**options).query(pool[0], y, batch_size=3)
+    strategy = QueryStrategy(**options)
+    assert strategy.query(X, y, batch_size=3).tolist() == expected.tolist()
+    first = strategy.searcher_
+    strategy.query(X.tocoo(), y)
+    assert strategy.searcher_ is first
+    assert strategy.query(X, y, X[expected[::-1]]).tolist() == [2]
+
+
+@pytest.mark.parametrize("is_number", [False, True])
+def test_it_learns_several_classes_or_a_number(pool, is_number):
+    X = pool[0]
+    truth = X[:, 0] if is_number else X[:, :3].argmax(axis=1)
+    y, strategy = known(truth, np.arange(12)), QueryStrategy(target=is_number, random_state=0)
+    for _ in range(15):
+        rows = strategy.query(X, y, batch_size=3)
+        y[rows] = truth[rows]
+    assert strategy.searcher_.history()["asked"].sum() == 42
+    assert (abs(strategy.searcher_.predict() - truth) < 0.3).mean() > 0.8
+
+
+def test_its_pickle_asks_what_the_original_would(pool, start):
+    X, y = pool[0], known(pool[1], start)
+    strategy = QueryStrategy("a2l-exp3", budget=1000, random_state=12345)
+    for _ in range(8):
+        twin = pickle.loads(pickle.dumps(strategy))
+        rows = strategy.query(X, y, batch_size=2)
+        assert twin.query(X, y, batch_size=2).tolist() == rows.tolist()
+        assert twin.searcher_.history().equals(strategy.searcher_.history())
+        y[rows] = pool[1][rows]

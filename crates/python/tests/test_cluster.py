@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from test_own_methods import config as with_own_methods
 
 import rarefind
 
@@ -76,26 +77,70 @@ def test_the_command_writes_the_folder_of_a_local_run_though_a_worker_dies(clien
     assert contents(spread) == contents(local)
 
 
-def test_the_workers_make_just_the_runs_that_are_missing(client, config, monkeypatch):
+@pytest.fixture
+def heard(monkeypatch):
+    """Every answer of the workers, as it comes."""
     from rarefind._dask import Workers
 
-    answers = []
-    compute = Workers.compute
+    answers, receive = [], Workers.receive
 
-    def watched(self, parts):
-        for answer in compute(self, parts):
-            answers.extend(json.loads(answer or "[]"))
-            yield answer
+    def watched(self):
+        if answer := receive(self):
+            answers.append(json.loads(answer))
+        return answer
 
-    monkeypatch.setattr(Workers, "compute", watched)
+    monkeypatch.setattr(Workers, "receive", watched)
+    return answers
+
+
+def made(answers):
+    return sum(len(answer["runs"]) for answer in answers if answer["ends_part"])
+
+
+def test_a_run_is_kept_before_its_part_ends(client, tmp_path):
+    out, marks = tmp_path / "out", tmp_path / "marks"
+    marks.mkdir()
+
+    def waits_for_the_first_run(step):
+        """Of a part's two runs, the second goes on only once some run is in the folder."""
+        mark = marks / str(os.getpid())
+        deadline = time.monotonic() + 30
+        while mark.exists() and not (out / "runs.jsonl").read_bytes():
+            if time.monotonic() > deadline:
+                (marks / "late").touch()
+                break
+            time.sleep(0.01)
+        mark.touch()
+        return step.decision
+
+    experiment = {"budget": 1, "repeats": 32, "dataset": {"generator": "two-clusters"}}
+    rarefind.run(experiment, out, strategies={"slow": waits_for_the_first_run}, scheduler=client)
+    assert not (marks / "late").exists()
+
+
+def test_parts_shrink_as_workers_arrive(client, tmp_path, heard, monkeypatch):
+    monkeypatch.setattr("rarefind._dask.Workers.threads", lambda self: 32 if heard else 0)
+    experiment = {"budget": 1, "repeats": 64, "dataset": {"generator": "two-clusters"}}
+    rarefind.run(experiment, tmp_path, strategies={"greedy": {}}, scheduler=client)
+    sizes = [len(answer["runs"]) for answer in heard if answer["ends_part"]]
+    assert sorted(sizes) == [1] * 60 + [4]
+
+
+def test_the_workers_make_just_the_runs_that_are_missing(client, config, heard):
     out = config.parent / "out"
     settings = {"repeats": 2}
     whole = rarefind.run(config, out, settings=settings, scheduler=client)
-    assert len(answers) == len(whole.runs) == 12
+    assert made(heard) == len(whole.runs) == 12
     lines = (out / "runs.jsonl").read_text().splitlines(keepends=True)
     (out / "runs.jsonl").write_text("".join(lines[1:]))
     resumed = rarefind.run(config, out, settings=settings, scheduler=client.scheduler.address)
-    assert len(answers) == 13 and resumed.runs.equals(whole.runs)
+    assert made(heard) == 13 and resumed.runs.equals(whole.runs)
+
+
+def test_the_workers_run_methods_from_python(client, tmp_path, heard):
+    rarefind.run(with_own_methods(), tmp_path / "local")
+    rarefind.run(with_own_methods(), tmp_path / "spread", scheduler=client)
+    assert made(heard) == 15 and contents(tmp_path / "spread") == contents(tmp_path / "local")
 
 
 def test_a_worker_refuses_other_data(client, config, monkeypatch):

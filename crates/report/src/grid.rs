@@ -64,14 +64,14 @@ pub(crate) fn overview(all: &[Standings], strategies: &[&str], overall: Option<&
 /// The main measures of every strategy on one data set.
 pub(crate) fn details(standings: &Standings) -> Grid {
     let measures = standings.simulation.main_measures();
-    let mut headings = vec![plain("strategy")];
+    let mut headings = vec![plain("strategy"), plain("learner")];
     headings.extend(measures.iter().map(|measure| plain(measure.title())));
     headings.push(plain("rank"));
     let tested = !standings.tests.is_empty();
     headings.extend(tested.then(|| plain("p against the best")));
     let row = |cell: &Cell| {
         let standing = standings.row(&cell.contender.name);
-        let mut row = vec![plain(&cell.contender.name)];
+        let mut row = vec![plain(&cell.contender.name), plain(cell.learner())];
         row.extend(measures.iter().map(|&measure| Entry {
             bold: measure == standings.measure && standing.is_some_and(|row| row.leads()),
             ..or_dash(cell.estimate(measure).map(|estimate| estimate.show(measure)))

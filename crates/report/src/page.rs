@@ -6,6 +6,8 @@ use crate::{Report, Section};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 const STYLE: &str = include_str!("../assets/page.css");
+/// With more columns than this, the overview has each standard error under its mean.
+const MOST_ON_ONE_LINE: usize = 5;
 const MOST_FAILURES: usize = 50;
 /// More paired tests than this on one data set are in the CSV file only.
 const MOST_TESTS: usize = 66;
@@ -36,6 +38,12 @@ pub(crate) fn render(report: &Report) -> String {
                 }
                 main {
                     (failures(report))
+                    @if !results.passed_over.is_empty() {
+                        p.failures {
+                            "These optional data sets were passed over, as their files are missing: "
+                            (results.passed_over.join(", ")) "."
+                        }
+                    }
                     @if sections.len() > 1 { (overview(report)) }
                     @for (place, section) in sections.iter().enumerate() { (dataset(place, section)) }
                 }
@@ -75,7 +83,7 @@ fn overview(report: &Report) -> Markup {
                 "Mean ± standard error, and rank. Bold marks the best on each data set, \
                  and those that are not significantly worse at the 5% level."
             }
-            (table(&report.overview))
+            div.overview.crowded[report.overview.0[0].len() > MOST_ON_ONE_LINE] { (table(&report.overview)) }
             (figures(report.ranking.as_slice()))
         }
     }
@@ -90,7 +98,7 @@ fn dataset(place: usize, Section { standings, figures: drawn }: &Section) -> Mar
                 (simulation.describe()) "."
                 @if standings.rows.len() > SERIES { " The curves are those of the " (SERIES) " best strategies." }
             }
-            (table(&grid::details(standings)))
+            div.details { (table(&grid::details(standings))) }
             @if (1..=MOST_TESTS).contains(&standings.tests.len()) {
                 details {
                     summary { "Paired tests of the " (standings.measure.title()) }
@@ -118,8 +126,9 @@ fn table(Grid(rows): &Grid) -> Markup {
         let (mean, error) = text.split_at(text.find(" ± ").unwrap_or(text.len()));
         html! {
             @if *bold { strong { (mean) } } @else { (mean) }
-            @if !error.is_empty() { small { (error) } }
-            @if let Some(rank) = rank { small.rank { " (" (rank) ")" } }
+            @if !error.is_empty() || rank.is_some() {
+                small { (error) @if let Some(rank) = rank { span.rank { " (" (rank) ")" } } }
+            }
         }
     };
     html! {

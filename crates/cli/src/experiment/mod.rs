@@ -39,10 +39,16 @@ struct Overrides {
     /// Override a key, as in repeats=10, scorer.alpha=0.4 or features.scale=none. A list is a sweep
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = parse_setting)]
     settings: Vec<(String, toml::Value)>,
+    /// Give every strategy this learner and the same features; `auto` is that strategy's model
+    #[arg(long, value_name = "NAME")]
+    learner: Option<String>,
 }
 
 impl Overrides {
     fn apply(self, config: &mut Config) {
+        if let Some(learner) = self.learner {
+            config.set_learner(learner.into());
+        }
         self.settings.into_iter().for_each(|(key, value)| config.set(key, value));
     }
 }

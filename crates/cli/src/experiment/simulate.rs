@@ -146,6 +146,7 @@ struct Answer<'a> {
 #[derive(Serialize)]
 struct Outcome<'a> {
     strategy: &'a str,
+    learner: String,
     arms: Vec<&'a str>,
     metrics: Value,
     runs: &'a [Run],
@@ -172,6 +173,7 @@ impl<'a> Outcome<'a> {
         }
         Self {
             strategy: &cell.contender.name,
+            learner: cell.learner(),
             arms: cell.contender.strategy.arms.iter().map(|arm| &*arm.name).collect(),
             metrics,
             runs: &cell.runs,

@@ -16,14 +16,20 @@ pub(super) fn print_tables(results: &Results) -> Result<()> {
 fn table(simulation: &Simulation) -> String {
     let measures = simulation.main_measures();
     let titles: Vec<String> = measures.iter().map(|measure| measure.title()).collect();
-    let headings: Vec<&str> =
-        ["strategy"].into_iter().chain(titles.iter().map(|title| &**title)).collect();
+    let is_comparison = simulation.cells.len() > 1;
+    let mut headings = vec!["strategy"];
+    headings.extend(is_comparison.then_some("learner"));
+    let first_number = headings.len();
+    headings.extend(titles.iter().map(String::as_str));
     let row = |cell: &Cell| {
         let shown =
             |&measure| cell.estimate(measure).map_or("-".to_owned(), |mean| mean.show(measure));
-        [cell.contender.name.clone()].into_iter().chain(measures.iter().map(shown)).collect()
+        let mut row = vec![cell.contender.name.clone()];
+        row.extend(is_comparison.then(|| cell.learner()));
+        row.extend(measures.iter().map(shown));
+        row
     };
-    let table = output::table(&headings, simulation.cells.iter().map(row), 1);
+    let table = output::table(&headings, simulation.cells.iter().map(row), first_number);
     format!("{}: {}\n{table}", simulation.name, simulation.describe())
 }
 

@@ -56,7 +56,8 @@ impl Entry {
         let mut protocol = inherited.clone();
         protocol.extend(take(&mut table, &Protocol::KEYS));
         let supply = take(&mut table, &KEYS);
-        let neighbours = [&KEYS[..], &Protocol::KEYS, &["features", "strategy"]].concat();
+        let neighbours =
+            [&KEYS[..], &Protocol::KEYS, &["features", "learner", "strategy"]].concat();
         let options: ReadOptions = typed(table.clone().into(), &neighbours)?;
         options.check_labels()?;
         // A misspelt `path` is an unknown key before it is a missing one.
@@ -179,7 +180,10 @@ impl Entry {
     pub fn definition(&self) -> Result<String> {
         let strategies = self.strategies.iter().map(|one| (&one.name, &one.table, &one.settings));
         let strategies: Vec<_> = strategies.collect();
-        let table = self.resolved(&self.usual_protocol()?, [].iter())?;
+        let mut table = self.resolved(&self.usual_protocol()?, [].iter())?;
+        if let Some(learner) = self.strategies.first().and_then(|one| one.learner.clone()) {
+            table.insert("learner".to_owned(), learner);
+        }
         Ok(serde_json::to_string(&(table, &self.features, strategies))?)
     }
 }

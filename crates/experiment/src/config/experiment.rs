@@ -32,8 +32,13 @@ impl Experiment {
     pub(crate) fn run_with(&self, watcher: &dyn Watcher, journal: &dyn Journal) -> Result<Results> {
         let (title, description) = (self.title.clone(), self.description.clone());
         let mut results = Results { title, description, ..Results::default() };
-        let lacking = self.entries.iter().filter_map(|entry| entry.lacks(&self.data_dir));
-        let lacking: BTreeSet<String> = lacking.map(|path| path.display().to_string()).collect();
+        let mut lacking = BTreeSet::new();
+        for entry in &self.entries {
+            if let Some(path) = entry.lacks(&self.data_dir) {
+                lacking.insert(path.display().to_string());
+                results.passed_over.push(entry.name().to_owned());
+            }
+        }
         if !lacking.is_empty() {
             let (folder, files) = (self.data_dir.display(), Vec::from_iter(lacking).join(", "));
             watcher.note(&format!("optional data that is not in {folder} is passed over: {files}"));

@@ -2,12 +2,14 @@
 
 mod dataset;
 mod experiment;
+mod shared_learner;
 mod source;
 mod strategies;
 mod sweep;
 
 pub(crate) use dataset::{Entry, find_file};
 pub use experiment::Experiment;
+pub use shared_learner::share_learner;
 pub use source::BadSetting;
 
 use crate::Protocol;
@@ -38,6 +40,8 @@ pub(crate) struct Outline {
     pub description: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub plugins: Vec<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub learner: Option<Value>,
     pub dataset: Vec<Table>,
     #[serde(skip_serializing_if = "Table::is_empty")]
     pub strategy: Table,
@@ -72,6 +76,15 @@ impl Config {
         self.origin.settings.push((key, value));
     }
 
+    /// Gives every strategy this learner on every data set, as [`share_learner`] does.
+    pub fn set_learner(&mut self, learner: Value) {
+        let datasets = self.table.get_mut("dataset").and_then(Value::as_array_mut);
+        for dataset in datasets.into_iter().flatten().filter_map(Value::as_table_mut) {
+            dataset.remove("learner");
+        }
+        self.table.insert("learner".to_owned(), learner);
+    }
+
     /// Adds a built-in strategy by its name, or the one in a `.toml` file.
     pub fn add_strategy(&mut self, name_or_file: &str) -> Result<()> {
         let (mut name, mut table) = (name_or_file.to_owned(), Table::new());
@@ -82,6 +95,11 @@ impl Config {
             (source, table) = Source::read(path, &["strategy", &name])?;
             self.origin.sources.push(source);
         }
+        self.add_strategy_table(name, table)
+    }
+
+    /// Adds a strategy from what its file would hold.
+    pub fn add_strategy_table(&mut self, name: String, table: Table) -> Result<()> {
         let strategies = self.table.entry("strategy").or_insert(Table::new().into());
         let strategies = strategies.as_table_mut().context("`strategy` must be a table")?;
         let earlier = strategies.insert(name.clone(), table.into());
@@ -134,7 +152,11 @@ impl Config {
             let locate = |fault: KeyError| fault.under(place).under("dataset");
             let own = table.remove("strategy");
             let own = own.map(|own| self.strategies(own, &["dataset", &place.to_string()]));
-            let strategies = own.unwrap_or_else(|| Ok(common.clone()))?;
+            let mut strategies = own.unwrap_or_else(|| Ok(common.clone()))?;
+            let learner = table.remove("learner").or_else(|| outline.learner.clone());
+            for strategy in &mut strategies {
+                strategy.learner.clone_from(&learner);
+            }
             let entry = Entry::parse(table, &protocol, strategies).map_err(locate)?;
             if entries.iter().any(|other| other.name() == entry.name()) {
                 let message =
@@ -190,7 +212,7 @@ impl Config {
                 let (only, key) = aim(key);
                 only.is_none_or(|only| only == name).then_some((key?.to_owned(), value.clone()))
             });
-            Ok(Written { settings: settings.collect(), name, table, path })
+            Ok(Written { settings: settings.collect(), name, table, path, learner: None })
         };
         written(None, section)?.1.into_iter().map(strategy).collect()
     }

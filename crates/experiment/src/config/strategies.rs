@@ -1,7 +1,7 @@
 //! From a strategy as a config has it to those that run on one data set.
 
-use super::any_passes;
 use super::sweep::{Variant, variants};
+use super::{any_passes, share_learner};
 use crate::simulate::check;
 use crate::{Contender, Protocol};
 use rarefind_core::{
@@ -18,6 +18,8 @@ pub(super) struct Written {
     pub path: Vec<String>,
     /// The overrides from the command line, which come last.
     pub settings: Vec<(String, Value)>,
+    /// The learner that all the strategies of its data set are given.
+    pub learner: Option<Value>,
 }
 
 impl Written {
@@ -66,6 +68,9 @@ impl Written {
             _ => {}
         }
         let mut table = strategy::expand(table, situation)?;
+        if let Some(learner) = &self.learner {
+            share_learner(&mut table, learner, situation)?;
+        }
         override_features(&mut table, features)?;
         for (key, value) in &self.settings {
             strategy::set(&mut table, key, value.clone())?;

@@ -92,6 +92,7 @@ impl Folder {
             title: results.title.clone(),
             description: results.description.clone(),
             plugins: self.manifest.plugins.iter().map(|plugin| plugin.path.clone()).collect(),
+            learner: None,
             dataset: datasets.collect::<Result<_>>()?,
             strategy: toml::Table::new(),
         })?)
@@ -130,9 +131,10 @@ impl Results {
     /// The contents of `summary.json`: the mean and standard error of each measure in each cell.
     pub fn summary(&self) -> serde_json::Value {
         let datasets = self.simulations.iter().map(|simulation| {
-            let cells = simulation.cells.iter();
-            let cells = cells
-                .map(|cell| json!({ "name": cell.contender.name, "metrics": cell.estimates() }));
+            let cells = simulation.cells.iter().map(|cell| {
+                let name = &cell.contender.name;
+                json!({ "name": name, "learner": cell.learner(), "metrics": cell.estimates() })
+            });
             json!({
                 "name": simulation.name,
                 "headline": simulation.headline(),
@@ -144,6 +146,7 @@ impl Results {
             "title": self.title,
             "datasets": datasets.collect::<Vec<_>>(),
             "failures": self.all_failures().collect::<Vec<_>>(),
+            "passed_over": self.passed_over,
         })
     }
 }

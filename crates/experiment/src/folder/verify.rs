@@ -63,11 +63,25 @@ pub fn verify(folder: &Path, data_dir: Option<&Path>, watcher: &dyn Watcher) -> 
         let cause = failure.map_or("the config has no such run", |failure| &failure.message);
         bail!("{dataset}, {strategy}, repeat {repeat} cannot be run again: {cause}");
     }
+    let mut datasets = results.summary()["datasets"].take();
+    if summary["format"] == 1 {
+        drop_learners(&mut datasets);
+    }
     ensure!(
-        summary["datasets"] == results.summary()["datasets"],
+        summary["datasets"] == datasets,
         "every query is the same, but {SUMMARY} does not follow from them"
     );
     Ok(count)
+}
+
+/// A summary of format 1 names no learners.
+fn drop_learners(datasets: &mut serde_json::Value) {
+    for dataset in datasets.as_array_mut().into_iter().flatten() {
+        let cells = dataset["strategies"].as_array_mut().into_iter().flatten();
+        for cell in cells.filter_map(serde_json::Value::as_object_mut) {
+            cell.remove("learner");
+        }
+    }
 }
 
 /// Where each data file is now, once its hash has been checked.

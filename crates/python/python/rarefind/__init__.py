@@ -1,7 +1,7 @@
 """Chooses what an expert checks next, to find the most positives or to learn the best classifier.
 
 `Searcher` asks for labels and is told them. `simulate` tries strategies on labelled data, and `run`
-runs an experiment file. `Project` keeps a search in a file, and `ShardedSearcher` searches a pool
+runs an experiment. `Project` keeps a search in a file, and `ShardedSearcher` searches a pool
 that is spread over a Dask cluster.
 """
 
@@ -22,13 +22,15 @@ __all__ = [
     "load_plugin",
     "run",
     "simulate",
+    "verify",
 ]
 
 if TYPE_CHECKING:
-    from ._experiments import run, simulate
+    from ._experiments import simulate
     from ._hooks import Step
     from ._project import Project
     from ._results import Results
+    from ._run import run, verify
     from ._searcher import Searcher, Verdict
     from ._sharded import ShardedSearcher
 else:
@@ -40,8 +42,9 @@ else:
         "ShardedSearcher": "_sharded",
         "Step": "_hooks",
         "Verdict": "_searcher",
-        "run": "_experiments",
+        "run": "_run",
         "simulate": "_experiments",
+        "verify": "_run",
     }
 
     def __getattr__(name):

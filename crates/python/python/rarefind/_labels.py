@@ -28,15 +28,21 @@ def code(label: Any) -> int:
             return NONE
     raise Error(
         f"{label!r} is no label: give True or 1 for a positive, False or 0 for a negative, and "
-        "None for neither. To pick one class of several, compare, as in `y == 3`"
+        "None for neither. Of several classes, find one with `positive`, or learn them all with "
+        '`goal="learn"` and `classes`. Give numbers as `target`'
     )
 
 
-def codes(labels: Any) -> Array:
+def flat(labels: Any) -> Array:
     # Without `object`, NumPy would spell out a list's NaN among its strings.
     values = np.asarray(labels, dtype=object if isinstance(labels, list | tuple) else None)
     if values.ndim != 1:
         raise Error(f"expected a label for each row, but the labels have the shape {values.shape}")
+    return values
+
+
+def codes(labels: Any) -> Array:
+    values = flat(labels)
     if values.dtype == bool:
         return values.astype(np.int8)
     places, distinct = pd.factorize(values)
@@ -57,6 +63,11 @@ def _check_negatives(labels: list[Any]) -> None:
     """-1 is a negative in LIBSVM, but a missing label in scikit-learn."""
     if {-1, 0} <= set(labels):
         raise Error("the labels hold both -1 and 0; mark a row that has no label with None or NaN")
+
+
+def whole(code: float) -> int:
+    """The reverse of `floats`, for one label."""
+    return NONE if code != code else int(code)
 
 
 def floats(codes: Array) -> Array:

@@ -3,16 +3,16 @@
 import base64
 import html
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from . import _native
+from . import _native, _targets
 
-_PARTS = ("estimates", "runs", "tables", "figures")
+_PARTS = ("estimates", "runs", "tables", "figures", "learners", "labels", "seconds")
 _KEYS = ["dataset", "strategy", "repeat"]
 
 
@@ -22,7 +22,11 @@ class Results:
     # Pickles name the class by its public place.
     __module__ = "rarefind"
 
-    def __init__(self, native: _native.Results) -> None:
+    _classes: Sequence[Any] = ()
+    """The user's own objects for the classes, which the native module only has the names of."""
+
+    def __init__(self, native: _native.Results, classes: Sequence[Any] = ()) -> None:
+        self._classes = classes
         self._native = native
         self._parts: dict[str, Any] = {}
         self.failures: list[str] = native.failures()
@@ -30,6 +34,9 @@ class Results:
 
     def _part(self, name: str) -> Any:
         if name not in self._parts:
+            if not hasattr(self, "_native"):
+                # An earlier version pickled it without this part.
+                return []
             self._parts[name] = json.loads(getattr(self._native, name)())
         return self._parts[name]
 
@@ -46,10 +53,12 @@ class Results:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row for each data set and strategy: each measure's mean, and its standard error."""
+        """A row for each data set and strategy: its `learner`, and each mean with its error."""
+        learners = {(dataset, name): one for dataset, name, one in self._part("learners")}
         rows = []
         for dataset, strategy, estimates in self._part("estimates"):
             rows.append(row := {"dataset": dataset, "strategy": strategy})
+            row["learner"] = learners.get((dataset, strategy))
             for measure, estimate in estimates.items():
                 row |= {measure: estimate["mean"], f"{measure}_se": estimate["se"]}
         return pd.DataFrame(rows)
@@ -79,32 +88,50 @@ class Results:
         labels[hits] = 1
         frame = self._by_step(lengths, "query").assign(row=rows, label=labels, arm=arms)
         run_of_query = np.repeat(np.arange(len(lengths)), lengths)
-        return frame.assign(found=frame.groupby(run_of_query)["label"].cumsum())
+        frame["found"] = frame.groupby(run_of_query)["label"].cumsum()
+        return frame.assign(label=self._labels(frame))
+
+    def _labels(self, queries: pd.DataFrame) -> Any:
+        """The column `label`, with classes and numbers for the data sets that have those."""
+        if not self._part("labels"):
+            return queries["label"]
+        labels = queries["label"].to_numpy(object)
+        for dataset, names, codes in self._part("labels"):
+            if names:
+                target = (
+                    _targets.Classes(self._classes) if self._classes else _targets.of_names(names)
+                )
+                codes = target.decoded(np.array(codes, np.intp))
+            labels[queries["dataset"] == dataset] = codes
+        return pd.Series(labels).infer_objects()
+
+    @cached_property
+    def seconds(self) -> pd.DataFrame:
+        """For each data set, the time of its `features` and `queries`, and in `run` its `read`."""
+        return pd.DataFrame({"dataset": name} | one for name, one in self._part("seconds"))
 
     @cached_property
     def curves(self) -> pd.DataFrame:
-        """A row for each `batch` of each run whose classifier was measured: `mcc` and so on."""
-        curves = [run.get("curves", {}) for _, _, run in self._runs()]
-        qualities: dict[str, list[float]] = {}
-        for curve in curves:
-            for name, values in curve.items():
-                qualities.setdefault(name, []).extend(values)
-        return self._by_step([len(one.get("mcc", ())) for one in curves], "batch").assign(
-            **qualities
-        )
+        """A row for each `batch` of each run whose model was measured: `mcc`, `rmse` and so on."""
+        curves = [pd.DataFrame(run.get("curves", {})) for _, _, run in self._runs()]
+        steps = self._by_step([len(one) for one in curves], "batch")
+        measured = [one for one in curves if len(one)]
+        return steps.join(pd.concat(measured, ignore_index=True)) if measured else steps
 
     @property
     def figures(self) -> list[str]:
-        """The curves of recall or MCC, each as the text of an SVG file."""
+        """The curves of recall or the model's quality, each as the text of an SVG file."""
         return [figure for figures in self._part("figures") for figure in figures]
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        learners = (learner for _, _, learner in self._part("learners"))
         for table in self._part("tables"):
             cells = {name: [cell or "-" for cell in row] for name, row in table["rows"]}
-            yield (
-                table["caption"],
-                pd.DataFrame.from_dict(cells, "index", columns=table["headings"]),
-            )
+            frame = pd.DataFrame.from_dict(cells, "index", columns=table["headings"])
+            own = [next(learners, "-") for _ in cells]
+            if len(own) > 1:
+                frame.insert(0, "learner", own)
+            yield table["caption"], frame
 
     def __repr__(self) -> str:
         return "\n\n".join(f"{caption}\n{table.to_string()}" for caption, table in self._tables())
@@ -120,4 +147,5 @@ class Results:
         return "\n".join(pieces)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_parts": {name: self._part(name) for name in _PARTS}, "failures": self.failures}
+        parts = {name: self._part(name) for name in _PARTS}
+        return {"_parts": parts, "failures": self.failures, "_classes": self._classes}

@@ -9,15 +9,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from . import _hooks, _labels, _strategies, _tables
+from . import _hooks, _strategies, _tables, _targets
 from ._arrays import Array
+from ._labelling import Labelling
 from ._loop import Expert, Loop, row_numbers
 from ._native import Error, Session, Table
 from ._strategies import Learner, Recipe, Scorer, Strategy
-from ._wire import count, encode, report
+from ._targets import Classes, Number, Target
+from ._wire import count, count_or_share, encode, report
 
-_PICKLE_FORMAT = 1
-_CODES = {"positive": 1, "negative": 0, "skip": _labels.NONE}
+_PICKLE_FORMAT = 2
+_CODES = {"positive": 1, "negative": 0, "skip": np.nan}
 
 
 @dataclass(frozen=True)
@@ -46,17 +48,27 @@ class Searcher(Loop):
     labels
         What is known already: a label or None for each row, or the name of such a column.
     goal
-        To find the most positives, or to learn the best classifier.
+        To find the most positives or the best numbers, or to learn the best model.
+    classes
+        The classes to learn, if there are several. By default those of `labels`.
+    positive
+        The class to find. Labels may then be classes, and all others count as negative.
+    target
+        Makes the label a number: the name of its column, a number or NaN for each row, or True
+        if none is known yet.
+    lower_is_better
+        Seeks the lowest numbers.
     strategy
         A built-in name, a `.toml` file, or a dictionary of what such a file holds.
     learner
-        In place of the strategy's: a scikit-learn classifier, or a component's name or dictionary.
+        In place of the strategy's: a scikit-learn estimator, or a component's name or dictionary.
     scorer
-        In place of the strategy's: a function from a `Step` to scores, or a name or dictionary.
+        In place of the strategy's: a function from a `Step` to scores, a strategy of
+        scikit-activeml, or a name or dictionary.
     settings
         Overrides at dotted keys, such as `{"scorer.alpha": 0.4}`.
     budget
-        The most queries to make. Some strategies plan for it.
+        The most queries to make, as 100 or "5%". Some strategies plan for it.
     seed
         Decides ties and every random choice.
     candidates
@@ -80,11 +92,15 @@ class Searcher(Loop):
         labels: Any = None,
         *,
         goal: Literal["find", "learn"] = "find",
+        classes: Iterable[Any] | None = None,
+        positive: Any = None,
+        target: Any = None,
+        lower_is_better: bool = False,
         strategy: Strategy = "auto",
         learner: Learner | None = None,
         scorer: Scorer | None = None,
         settings: Mapping[str, Any] | None = None,
-        budget: int | None = None,
+        budget: int | str | None = None,
         seed: int = 0,
         candidates: Iterable[int] | None = None,
         describe: str | None = None,
@@ -94,53 +110,67 @@ class Searcher(Loop):
     ) -> None:
         reader, learner = _strategies.split_pipeline(learner)
         recipe = _strategies.recipe(strategy, goal, settings, learner, scorer)
+        labelling = Labelling.of(
+            labels,
+            goal=goal,
+            target=target,
+            lower_is_better=lower_is_better,
+            classes=classes,
+            positive=positive,
+            read=read,
+        )
         if reader is not None:
-            data, labels = _strategies.transformed(reader, data, labels)
-        if isinstance(labels, str):
-            read = {**(read or {}), "label": labels}
-        table = _tables.table(data, vectors=vectors, read=read, scaled=recipe.asks_for_scale())
-        if table.label_column is not None and "label" not in (read or {}):
-            name = table.label_column
-            report([
-                f"`{name}` looks like the labels, and is not used; `labels={name!r}` starts from "
-                f"them, and `read={{'no_label': True}}` makes it a column like any other"
-            ])  # fmt: skip
+            data, labelling.labels = _strategies.transformed(reader, data, labelling.labels)
+        table, self._target, codes = _read(data, labelling, vectors, recipe.asks_for_scale())
+        if describe is not None and self._target.kind != "binary":
+            raise Error("`describe` stands for a positive, and so needs two classes")
+        rows = _checked(candidates, len(table))
+        if isinstance(budget, str):
+            budget = count_or_share("budget", budget, len(table if rows is None else rows))
         options: dict[str, Any] = {"goal": goal, "budget": budget, "seed": seed}
         options |= {"describe": describe, "embed": embed}
-        self._start(table, recipe, options, _checked(candidates, len(table)))
-        if labels is not None:
-            codes = _tables.own_labels(table) if isinstance(labels, str) else _labels.codes(labels)
+        self._start(table, recipe, options, rows)
+        if codes is not None:
             _tables.check_length(codes, len(table))
-            known = np.flatnonzero(codes != _labels.NONE)
+            known = np.flatnonzero(~np.isnan(codes))
             self._tell_many(known.tolist(), codes[known].tolist())
 
     def _start(
         self, table: Table, recipe: Recipe, options: dict[str, Any], candidates: Array | None
     ) -> None:
-        recipe.bind(len(table))
+        recipe.bind(len(table), self._target)
         self._table, self._recipe, self._options = table, recipe, options
         self._candidates = candidates
-        self._session = Session(table, encode(options | {"strategy": recipe.plain()}), candidates)
+        self._pool_rows = len(table if candidates is None else candidates)
+        native = options | {"strategy": recipe.plain(), "target": self._target.native()}
+        self._session = Session(table, encode(native), candidates)
 
-    def ask(self, n: int = 1) -> list[int]:
-        """The next `n` rows to label: fewer, or none, once the pool or the budget runs out.
+    def ask(self, n: int | str = 1) -> list[int]:
+        """The next `n` rows, or "1%" of the pool: fewer once the pool or the budget runs out.
 
         They stay pending, and are not proposed again, until they are told or withdrawn.
         """
-        return self._session.ask(count("n", n))
+        return self._session.ask(count_or_share("n", n, self._pool_rows))
 
-    def _tell_one(self, row: int, code: int) -> None:
+    def _tell_one(self, row: int, code: float) -> None:
         self._session.tell(row, code)
 
-    def _tell_many(self, rows: list[int], codes: list[int]) -> None:
+    def _tell_many(self, rows: list[int], codes: list[float]) -> None:
         self._session.tell_many(rows, codes)
+
+    def correct(self, row: int, label: Any) -> None:
+        """Replaces the label that a row was told, or with None takes it away.
+
+        The answer keeps its place in the history, and every other answer and pending row stays.
+        """
+        self._session.correct(row, self._target.code(label))
 
     def search(
         self,
         expert: Expert,
-        budget: int | None = None,
+        budget: int | str | None = None,
         *,
-        batch: int = 1,
+        batch: int | str = 1,
         stop: str | Mapping[str, Any] | None = None,
     ) -> pd.DataFrame:
         """Has `expert(row)` label `budget` more rows, and returns the `history`.
@@ -177,7 +207,7 @@ class Searcher(Loop):
     def history(self) -> pd.DataFrame:
         """Every answer, oldest first.
 
-        The columns are `row`, `label` (1, 0, or missing for a skip), `asked` (false for prior
+        The columns are `row`, `label` (missing for a skip), `asked` (false for prior
         knowledge), and of each query the `arm`, its `score`, the model's `prediction` at the time,
         and the `reward`. A row that a stopper drew at random has none of those four.
         """
@@ -185,30 +215,52 @@ class Searcher(Loop):
         queries = [entry["query"] or {} for entry in entries]
         chosen = [query if query.get("arm_probability") else {} for query in queries]
         arms = pd.Index([arm["name"] for arm in self.strategy["arms"]])
+        predictions: Any = np.array([query.get("prediction") for query in queries], float)
+        if isinstance(self._target, Classes):
+            predictions = self._target.column(predictions)
         return pd.DataFrame(
             {
                 "row": np.array([entry["row"] for entry in entries], np.int64),
-                "label": _labels.column([_CODES[entry["answer"]] for entry in entries]),
+                "label": self._target.column([_code(entry["answer"]) for entry in entries]),
                 "asked": np.array([bool(query) for query in queries], bool),
                 "arm": pd.Categorical.from_codes([one.get("arm", -1) for one in chosen], arms),
                 "score": np.array([query.get("score") for query in chosen], float),
-                "prediction": np.array([query.get("prediction") for query in queries], float),
+                "prediction": predictions,
                 "reward": np.array([entry["reward"] for entry in entries], float),
             }
         )
 
+    @property
+    def classes_(self) -> Array:
+        """The classes, in the order of the columns of `predict_proba`."""
+        if isinstance(self._target, Number):
+            raise AttributeError("a number has no classes")
+        if isinstance(self._target, Classes):
+            return self._target.decoded(slice(None))
+        return np.arange(2)
+
     def decision_function(self) -> NDArray[np.float32]:
-        """The decision value of every row: above 0 for a positive."""
+        """For every row: above 0 for a positive, the likeliest class's lead, or the number."""
         decisions = np.zeros(self._session.rows, np.float32)
         self._session.fill_decisions(decisions)
-        return decisions
+        is_negated = isinstance(self._target, Number) and self._target.lower_is_better
+        return -decisions if is_negated else decisions
 
-    def predict(self) -> NDArray[np.int64]:
-        """The model's class for every row, 1 or 0."""
-        return (self.decision_function() > 0).astype(np.int64)
+    def predict(self) -> Array:
+        """The model's label for every row: 1 or 0, a class, or a number."""
+        if isinstance(self._target, Classes):
+            return self._target.decoded(self.predict_proba().argmax(axis=1))
+        decisions = self.decision_function()
+        return decisions if isinstance(self._target, Number) else (decisions > 0).astype(np.int64)
 
     def predict_proba(self) -> NDArray[np.float32]:
-        """For every row, the probabilities of a negative and of a positive."""
+        """For every row, the probability of each of `classes_`."""
+        if isinstance(self._target, Number):
+            raise Error("a number has no probabilities; `predict` gives the number")
+        if isinstance(self._target, Classes):
+            chances = np.zeros((self._session.rows, len(self._target.classes)), np.float32)
+            self._session.fill_class_probabilities(chances)
+            return chances
         positive = np.zeros(self._session.rows, np.float32)
         self._session.fill_probabilities(positive)
         return np.column_stack([1 - positive, positive])
@@ -230,9 +282,10 @@ class Searcher(Loop):
     def __getstate__(self) -> dict[str, Any]:
         return {
             "format": _PICKLE_FORMAT,
+            "target": self._target.plain(),
             "table": _tables.to_plain(self._table),
             "strategy": (self._recipe.name, self.strategy),
-            "hooks": [(hook.kind, hook.key, hook.target) for hook in self._recipe.hooks],
+            "hooks": [hook.plain() for hook in self._recipe.hooks],
             "options": json.loads(encode(self._options)),
             "candidates": None if self._candidates is None else self._candidates.tobytes(),
             "session": self._session.state(),
@@ -242,6 +295,7 @@ class Searcher(Loop):
         if state["format"] > _PICKLE_FORMAT:
             raise Error("a later version of rarefind pickled this searcher")
         hooks = [_hooks.revive(*hook) for hook in state["hooks"]]
+        self._target = _targets.from_plain(*state.get("target", Target().plain()))
         name, strategy = state["strategy"]
         candidates = state["candidates"]
         if candidates is not None:
@@ -249,6 +303,28 @@ class Searcher(Loop):
         table = _tables.from_plain(state["table"])
         self._start(table, Recipe(name, strategy, {}, hooks), state["options"], candidates)
         self._session.resume(state["session"])
+
+
+def _read(
+    data: Any, labelling: Labelling, vectors: Any, scaled: bool
+) -> tuple[Table, Target, Array | None]:
+    """The table, the target, and the codes of the labels to start from."""
+    if isinstance(labelling.labels, str):
+        return labelling.of_column(data, vectors, scaled)
+    table = _tables.table(data, vectors=vectors, read=labelling.read, scaled=scaled)
+    if table.label_column is not None and "label" not in labelling.read:
+        name = table.label_column
+        report([
+            f"`{name}` looks like the labels, and is not used; `labels={name!r}` starts from "
+            f"them, and `read={{'no_label': True}}` makes it a column like any other"
+        ])  # fmt: skip
+    if labelling.labels is None:
+        return table, labelling.target or Target(), None
+    return table, *labelling.of_array()
+
+
+def _code(answer: str | dict[str, float]) -> float:
+    return _CODES[answer] if isinstance(answer, str) else next(iter(answer.values()))
 
 
 def _checked(candidates: Iterable[int] | None, rows: int) -> Array | None:

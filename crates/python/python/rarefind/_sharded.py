@@ -76,6 +76,7 @@ class ShardedSearcher(Loop):
         self._fitter = Fitter(recipe, seed)
         self._client: Any = client or _dask.current_client()
         self._plans = self._plan()
+        self._pool_rows = len(self)
         self._firsts = np.array([plan.first for plan in self._plans])
         self._shards = self._client.map(_shards.Shard, self._plans, pure=False)
         self._client.gather(self._client.map(bool, self._shards))
@@ -179,10 +180,10 @@ class ShardedSearcher(Loop):
         values = self._on_shards(_shards.values_of, dict(held))
         return dict(zip((row for _, own in held for row in own.tolist()), values, strict=True))
 
-    def _tell_one(self, row: int, code: int) -> None:
+    def _tell_one(self, row: int, code: float) -> None:
         self._tell_many([row], [code])
 
-    def _tell_many(self, rows: list[int], codes: list[int]) -> None:
+    def _tell_many(self, rows: list[int], codes: list[float]) -> None:
         seen: set[int] = set()
         for row in map(self._check, rows):
             if self._closed.get(row) or row in seen:
@@ -192,7 +193,7 @@ class ShardedSearcher(Loop):
         fetched = self._fetch(unasked) if unasked else {}
         for row, code in zip(rows, codes, strict=True):
             score, values = self._pending.pop(row, None) or (None, fetched[row])
-            self._record(row, code, score, values)
+            self._record(row, _labels.whole(code), score, values)
 
     def _record(self, row: int, code: int, score: float | None, values: bytes) -> None:
         self._answers.append((row, code, score))
@@ -201,7 +202,7 @@ class ShardedSearcher(Loop):
             self._labels.append(code == 1)
             self._values += values
 
-    def search(self, expert: Expert, budget: int, *, batch: int = 1) -> pd.DataFrame:
+    def search(self, expert: Expert, budget: int | str, *, batch: int | str = 1) -> pd.DataFrame:
         """Has `expert(row)` label `budget` more rows, and returns the `history`."""
         return self._search(expert, budget, batch, lambda: False)
 

@@ -11,8 +11,10 @@ from typing import Any, Protocol, TypeAlias
 from numpy.typing import ArrayLike
 
 from . import _frames, _tables
-from ._hooks import Classifier, Function, Hook, Step
+from ._hooks import Hook, Step
 from ._native import Error
+from ._own_parts import OwnParts, default_learner, is_query_strategy, name_of, python_object
+from ._targets import Target
 from ._wire import Path
 
 
@@ -20,9 +22,20 @@ class Estimator(Protocol):
     def fit(self, X: Any, y: Any, /) -> Any: ...
 
 
-Strategy: TypeAlias = Path | Mapping[str, Any]
+class QueryStrategy(Protocol):
+    def query(self, *arguments: Any, **keywords: Any) -> Any: ...
+
+
 Learner: TypeAlias = str | Mapping[str, Any] | Estimator
-Scorer: TypeAlias = str | Mapping[str, Any] | Callable[[Step], ArrayLike]
+Scorer: TypeAlias = str | Mapping[str, Any] | Callable[[Step], ArrayLike] | QueryStrategy
+Strategy: TypeAlias = Path | Learner | Scorer
+
+_FOR_ANY_LEARNER = [
+    {"goal": "learn", "target": "value", "base": "greedy-sampling"},
+    {"goal": "learn", "base": "uncertainty"},
+    {"goal": "find", "base": "greedy"},
+]
+"""The scorers of `auto` are made for its own learners, and so these stand in beside another."""
 
 
 @dataclass
@@ -31,9 +44,11 @@ class Recipe:
     table: dict[str, Any]
     settings: dict[str, Any]
     hooks: list[Hook] = field(default_factory=list)
+    shared_learner: Any = None
 
     def plain(self) -> dict[str, Any]:
-        return {"name": self.name, "table": self.table, "settings": self.settings}
+        plain = {"name": self.name, "table": self.table, "settings": self.settings}
+        return plain | {"learner": self.shared_learner}
 
     def asks_for_scale(self) -> bool:
         """Whether the user wrote a scale, which then holds even where it costs a copy."""
@@ -43,10 +58,10 @@ class Recipe:
             scale not in (None, "none") for scale in [*scales, self.settings.get("features.scale")]
         )
 
-    def bind(self, rows: int) -> None:
+    def bind(self, rows: int, target: Target) -> None:
         for hook in self.hooks:
-            if isinstance(hook, Function):
-                hook.rows = rows
+            hook.check(target.kind)
+            hook.rows = rows
 
 
 def recipe(
@@ -55,59 +70,59 @@ def recipe(
     settings: Mapping[str, Any] | None = None,
     learner: Learner | None = None,
     scorer: Scorer | None = None,
+    *,
+    is_compared: bool = False,
 ) -> Recipe:
-    made = Recipe(*_named_table(strategy), dict(settings or {}))
-    parts: dict[str, Any] = {"learner": learner, "scorer": scorer}
+    """In a comparison, `learner` comes with the same features for every strategy."""
+    name, table = named_table(strategy)
+    is_auto = isinstance(learner, str) and learner == "auto"
+    parts: dict[str, Any] = {"learner": None if is_auto else learner, "scorer": scorer}
     parts = {kind: part for kind, part in parts.items() if part is not None}
-    made.table |= parts
-    if made.table.get("base") == "auto" and "learner" in made.table:
-        # The scorers of `auto` are made for its own learners.
-        del made.table["base"]
-        made.table.setdefault("scorer", "uncertain" if goal == "learn" else "greedy")
-        if hasattr(made.table["learner"], "fit"):
-            made.table.setdefault("features", {"use": "columns", "scale": "none"})
-    if parts and made.name == "auto":
-        made.name = " + ".join(map(_name_of, parts.values()))
-    for kind in ("learner", "scorer"):
-        if not isinstance(part := made.table.get(kind), str | Mapping | None):
-            made.hooks.append(hook := _hook(kind, part))
-            made.table[kind] = {"use": "python", "hook": hook.key}
-    return made
+    if parts and name == "auto":
+        name = " + ".join(map(name_of, parts.values()))
+    own = OwnParts()
+    table = own.strategy(completed(table | parts, goal), learner)
+    shared = own.shared_learner(learner) if is_auto or is_compared else None
+    return Recipe(name, table, dict(settings or {}), own.hooks, shared)
 
 
-def _named_table(strategy: Strategy) -> tuple[str, dict[str, Any]]:
+def completed(table: dict[str, Any], goal: str | None = None) -> dict[str, Any]:
+    """A table with the learner that its scorer implies, and the scorer that its learner does."""
+    if "learner" not in table and (implied := default_learner(table)) is not None:
+        table = table | {"learner": implied}
+    if table.get("base") != "auto" or "learner" not in table:
+        return table
+    table = {key: value for key, value in table.items() if key != "base"}
+    table["cases"] = [case for case in _FOR_ANY_LEARNER if goal in (None, case["goal"])]
+    if isinstance(table["learner"], Mapping):
+        table["learner"] = {"use": "linear-svm", **table["learner"]}
+    features = table.get("features", {})
+    if isinstance(features, Mapping) and features.get("use", "columns") == "columns":
+        is_own = python_object(table["learner"]) is not None
+        table["features"] = {"scale": "none" if is_own else "auto", **features}
+    return table
+
+
+def named_table(strategy: Any) -> tuple[str, dict[str, Any]]:
+    if hasattr(strategy, "fit"):
+        return name_of(strategy), {"base": "auto", "learner": strategy}
+    if is_query_strategy(strategy) or callable(strategy):
+        return name_of(strategy), {"base": "auto", "scorer": strategy}
     if isinstance(strategy, Mapping):
         table = dict(strategy)
         return table.pop("name", table.get("base", "custom")), table
     if isinstance(strategy, str) and not strategy.lower().endswith(".toml"):
         return strategy, {"base": strategy}
     if not isinstance(strategy, str | os.PathLike):
-        raise TypeError(f"a strategy is a name, a .toml file or a dictionary, not {strategy!r}")
+        raise TypeError(
+            f"a strategy is a name, a .toml file, a dictionary, a learner or a scorer, "
+            f"not {strategy!r}"
+        )
     path = pathlib.Path(strategy)
     try:
         return path.stem, tomllib.loads(path.read_text("utf-8-sig"))
     except tomllib.TOMLDecodeError as error:
         raise Error(f"{path}: {error}") from None
-
-
-def _name_of(part: Any) -> str:
-    if isinstance(part, str | Mapping):
-        return part if isinstance(part, str) else str(part.get("use", "custom"))
-    return str(getattr(part, "__name__", type(part).__name__))
-
-
-def _hook(kind: str, part: Any) -> Hook:
-    if kind == "scorer":
-        if not callable(part):
-            raise TypeError(f"a scorer is a name, a dictionary or a function, not {part!r}")
-        return Function(part)
-    if not hasattr(part, "fit") or isinstance(part, type):
-        raise TypeError(f"a learner is a name, a dictionary or a classifier, not {part!r}")
-    from sklearn.base import clone, is_regressor
-
-    if hasattr(part, "__sklearn_tags__") and is_regressor(part):
-        raise TypeError(f"a learner must be a classifier, and {part!r} is a regressor")
-    return Classifier(clone(part, safe=False))
 
 
 def split_pipeline(learner: Any) -> tuple[Any, Any]:

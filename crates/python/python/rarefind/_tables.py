@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import _arrays, _frames, _labels
+from . import _arrays, _frames
 from ._arrays import Array
 from ._native import Error, Table
+from ._targets import Target
 from ._wire import encode, report
+from ._wording import reworded
 
 _GIVEN = "the given labels"
 
@@ -53,15 +55,17 @@ def table(
     vectors: Any = None,
     read: Mapping[str, Any] | None = None,
     scaled: bool = False,
-    labels: Array | None = None,
+    labels: tuple[Target, Array] | None = None,
+    finds_classes: bool = False,
 ) -> Table:
-    """With the `labels` of every row, a frame's column that repeats them is left out."""
+    """With the target and the codes of `labels`, a frame's column that repeats them is left out."""
     options = read_options(data, read)
     uint8 = options.get("uint8")
     if paths := files(data):
-        built = Table.of_files(paths, encode(options))
+        groups = bool(options.pop("group-duplicates", False))
+        built = Table.of_files(paths, encode(options), finds_classes, groups)
     elif _frames.is_frame(data):
-        built = _of_frame(data, options, labels)
+        built = _of_frame(data, options, labels, finds_classes)
     elif options.keys() - {"uint8"}:
         raise Error("only a data frame or a file has columns to name, or takes `read`")
     elif (cells := texts(data)) is not None:
@@ -76,17 +80,20 @@ def table(
     return built
 
 
-def _of_frame(frame: Any, options: dict[str, Any], labels: Array | None) -> Table:
+def _of_frame(
+    frame: Any, options: dict[str, Any], labels: tuple[Target, Array] | None, finds_classes: bool
+) -> Table:
     if 0 in frame.shape:
         raise Error(f"the data frame is empty: it has the shape {frame.shape}")
     found = _frames.columns(frame)
     if labels is not None and found.cells and "label" not in options:
-        check_length(labels, len(frame))
-        found.cells.append((_GIVEN, _labels.floats(labels)))
-        options = {**options, "label": _GIVEN}
+        target, codes = labels
+        check_length(codes, len(frame))
+        found.cells.append((_GIVEN, codes))
+        options = options | target.reading(_GIVEN)
     built = Table(len(frame))
     if found.cells:
-        built = Table.of_frame(found.cells, found.coded, encode(options))
+        built = Table.of_frame(found.cells, found.coded, encode(options), finds_classes)
     packed = [_arrays.matrix(rows, options.get("uint8", "bits")) for rows in found.packed]
     for vectors in found.vectors + packed:
         built = built.with_vectors(vectors)
@@ -101,8 +108,8 @@ def check_length(labels: Array, rows: int) -> None:
 def own_labels(table: Table) -> Array:
     """The codes of the column that was named or recognised as the labels."""
     if table.why_unlabelled or table.label_column is None:
-        raise Error(f"give `labels`: {table.why_unlabelled or 'the data has none'}")
-    return np.frombuffer(table.labels(), np.int8)
+        raise Error(f"give `labels`: {reworded(table.why_unlabelled or 'the data has none')}")
+    return np.frombuffer(table.labels(), np.float64)
 
 
 def joined(top: Any, bottom: Any) -> Any:

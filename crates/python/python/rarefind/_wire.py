@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, SupportsIndex, TypeAlias
 
 from ._native import Error
+from ._wording import reworded
 
 Path: TypeAlias = str | os.PathLike[str]
 
@@ -38,7 +39,21 @@ def count(name: str, value: SupportsIndex, least: int = 0) -> int:
     return number
 
 
+def count_or_share(name: str, value: SupportsIndex | str, rows: int, least: int = 0) -> int:
+    """A count, or a share of some rows such as "1%", rounded as in a simulation."""
+    if not isinstance(value, str):
+        return count(name, value, least)
+    if not (share := re.fullmatch(r"(\d+\.?\d*|\.\d+) ?%", value)) or float(share[1]) == 0:
+        raise Error(f'`{name}` is a count, or a share of the pool such as "1%", not {value!r}')
+    return max(int(float(share[1]) * rows / 100 + 0.5), 1)
+
+
+def thread_count(threads: int | None) -> int:
+    """0 for all cores."""
+    return 0 if threads in (None, -1) else min(count("threads", threads or 0, 1), 1024)
+
+
 def report(notes: Iterable[str]) -> None:
     """Says what the command line would on standard error."""
     for note in notes:
-        logging.getLogger("rarefind").warning("note: %s", _STEERS_TERMINAL.sub(" ", note))
+        logging.getLogger("rarefind").warning("note: %s", _STEERS_TERMINAL.sub(" ", reworded(note)))

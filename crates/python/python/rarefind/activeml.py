@@ -1,23 +1,26 @@
 """rarefind as a query strategy of scikit-activeml."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
 from skactiveml.base import SingleAnnotatorPoolQueryStrategy
 from skactiveml.utils import MISSING_LABEL, check_random_state, is_labeled
 
-from . import _labels
+from . import _arrays, _labels, _tables, _targets
 from ._arrays import Array
 from ._native import Error
 from ._searcher import Searcher
 from ._strategies import Learner, Scorer, Strategy
+from ._targets import Classes, Number, OneClass, Target
 
 __all__ = ["QueryStrategy"]
 
+_SPARSE_PARTS = ("indptr", "indices", "data")
+
 
 class QueryStrategy(SingleAnnotatorPoolQueryStrategy):  # type: ignore[misc]
-    """A pool strategy for two classes that brings its own model, and so `query` takes no `clf`.
+    """A pool strategy that brings its own model, and so `query` takes no `clf`.
 
     It keeps a `Searcher`, in `searcher_`, for as long as `X` stays the same and `y` only gains
     labels. Do not write to `X` meanwhile.
@@ -27,7 +30,11 @@ class QueryStrategy(SingleAnnotatorPoolQueryStrategy):  # type: ignore[misc]
     Parameters
     ----------
     positive
-        The class that is sought, against all others. Without it the labels must be 0 and 1.
+        The class that is sought, against all others. Without it, `find` needs 0 and 1.
+    classes
+        The classes to learn. By default those of `y`, and a new one begins the search anew.
+    target
+        True if the labels are numbers.
     missing_label
         The value that marks a row without a label.
     random_state
@@ -48,6 +55,9 @@ class QueryStrategy(SingleAnnotatorPoolQueryStrategy):  # type: ignore[misc]
         positive: Any = None,
         missing_label: Any = MISSING_LABEL,
         random_state: Any = None,
+        classes: Sequence[Any] | None = None,
+        target: bool = False,
+        lower_is_better: bool = False,
     ) -> None:
         super().__init__(missing_label=missing_label, random_state=random_state)
         self.strategy = strategy
@@ -57,6 +67,19 @@ class QueryStrategy(SingleAnnotatorPoolQueryStrategy):  # type: ignore[misc]
         self.settings = settings
         self.budget = budget
         self.positive = positive
+        self.classes = classes
+        self.target = target
+        self.lower_is_better = lower_is_better
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from before there were other targets has codes of -1 for no label."""
+        if "classes" not in state:
+            state = state | {"classes": None, "target": False, "lower_is_better": False}
+            if "_codes_seen" in state:
+                state["_codes_seen"] = _labels.floats(state["_codes_seen"])
+                sought = state["positive"]
+                state["_target_seen"] = (Target() if sought is None else OneClass(sought)).plain()
+        super().__setstate__(state)
 
     def query(
         self,
@@ -76,25 +99,31 @@ class QueryStrategy(SingleAnnotatorPoolQueryStrategy):  # type: ignore[misc]
         is_next = is_plain and hasattr(self, "_open") and X is self._pool
         is_next = is_next and y.shape == self._open.shape
         if not (is_next and 0 < batch_size < self._open.sum() // 2):
-            checks = {"accept_sparse": "csr", "ensure_all_finite": False}
-            X, y, candidates, batch_size, return_utilities = self._validate_data(
-                X, y, candidates, batch_size, return_utilities, check_X_dict=checks
+            checks = {"ensure_all_finite": False}
+            if _arrays.is_sparse(candidates):
+                candidates = candidates.toarray()
+            # The library's checks take no sparse rows, and so they get an array of that shape.
+            is_sparse = _arrays.is_sparse(X)
+            dense = np.broadcast_to(0.0, X.shape) if is_sparse else X
+            dense, y, candidates, batch_size, return_utilities = self._validate_data(
+                dense, y, candidates, batch_size, return_utilities, check_X_dict=checks
             )
-        codes = self._codes(y)
+            X = X.tocsr() if is_sparse else dense
+        target, codes = self._codes(y)
         offset = 0
         if candidates is not None and candidates.ndim == 2:
-            offset, X = len(y), np.vstack([X, candidates])
-            codes = np.append(codes, np.full(len(candidates), _labels.NONE, np.int8))
-            candidates = np.arange(offset, len(X))
-        is_open = codes == _labels.NONE
+            offset, X = len(y), _tables.joined(X, candidates)
+            codes = np.append(codes, np.full(candidates.shape[0], np.nan))
+            candidates = np.arange(offset, X.shape[0])
+        is_open = np.isnan(codes)
         if candidates is not None:
             if not is_open[candidates].all():
                 raise Error("the candidates must not have labels")
             is_open = np.zeros(len(codes), bool)
             is_open[candidates] = True
 
-        if not self._catch_up(X, codes, is_open):
-            self._begin(X, codes, is_open)
+        if not self._catch_up(X, target, codes, is_open):
+            self._begin(X, target, codes, is_open)
         self._codes_seen, self._open = codes, is_open
         chosen = np.array(self.searcher_.ask(batch_size), np.intp) - offset
         if not return_utilities:
@@ -104,18 +133,33 @@ class QueryStrategy(SingleAnnotatorPoolQueryStrategy):  # type: ignore[misc]
             utilities[place, row], utilities[place + 1 :, row] = 1.0, np.nan
         return chosen, utilities
 
-    def _codes(self, y: Array) -> Array:
+    def _codes(self, y: Array) -> tuple[Target, Array]:
         known = is_labeled(y, self.missing_label)
-        if self.positive is None and not np.isin(y[known], (0, 1)).all():
+        if self.target:
+            target: Target = Number(self.lower_is_better)
+        elif self.positive is not None:
+            target = OneClass(self.positive)
+        elif self.classes is not None:
+            target = Classes(self.classes)
+        elif np.isin(y[known], (0, 1)).all():
+            target = Target()
+        elif self.goal != "learn":
             raise Error("the labels are not 0 and 1; say which class is sought with `positive`")
-        codes = np.full(len(y), _labels.NONE, np.int8)
-        codes[known] = y[known] == (1 if self.positive is None else self.positive)
-        return codes
+        elif len(seen := np.unique(y[known])) == 1:
+            target = OneClass(seen[0])
+        else:
+            found = _targets.to_learn(seen)
+            target = found if isinstance(found, Classes) else Classes(seen)
+        codes = np.full(len(y), np.nan)
+        codes[known] = target.codes(y[known])
+        return target, codes
 
-    def _begin(self, X: Any, codes: Array, is_open: Array) -> None:
+    def _begin(self, X: Any, target: Target, codes: Array, is_open: Array) -> None:
         self.searcher_ = Searcher(
             X,
-            _labels.floats(codes),
+            classes=target.classes if isinstance(target, Classes) else None,
+            target=self.target,
+            lower_is_better=self.lower_is_better,
             goal=self.goal,
             strategy=self.strategy,
             learner=self.learner,
@@ -123,8 +167,11 @@ class QueryStrategy(SingleAnnotatorPoolQueryStrategy):  # type: ignore[misc]
             settings=self.settings,
             budget=self.budget,
             seed=int(check_random_state(self.random_state).randint(2**31 - 1)),
-            candidates=np.flatnonzero(is_open | (codes != _labels.NONE)),
+            candidates=np.flatnonzero(is_open | ~np.isnan(codes)),
         )
+        known = np.flatnonzero(~np.isnan(codes))
+        self.searcher_._tell_many(known.tolist(), codes[known].tolist())
+        self._target_seen = target.plain()
         self._parameters = self.get_params(deep=False)
         self._pool, self._probe = X, _probe(X).copy()
 
@@ -132,19 +179,30 @@ class QueryStrategy(SingleAnnotatorPoolQueryStrategy):  # type: ignore[misc]
         """The pool is the caller's array, and so only the probe's copy shows a write to it."""
         return _same(_probe(X), self._probe) and (X is self._pool or _same(X, self._pool))
 
-    def _catch_up(self, X: Any, codes: Array, is_open: Array) -> bool:
+    def _catch_up(self, X: Any, target: Target, codes: Array, is_open: Array) -> bool:
         """Tells the searcher the new labels, unless anything else has changed."""
         if not hasattr(self, "searcher_") or not self._is_same_pool(X):
             return False
-        if any(getattr(self, name) is not value for name, value in self._parameters.items()):
+        if not all(_is_kept(getattr(self, name), old) for name, old in self._parameters.items()):
             return False
-        new = codes != self._codes_seen
-        if (self._codes_seen[new] != _labels.NONE).any() or (is_open != self._open & ~new).any():
+        was_known = ~np.isnan(self._codes_seen)
+        is_same_labels = np.array_equal(codes[was_known], self._codes_seen[was_known])
+        if target.plain() != self._target_seen or not is_same_labels:
             return False
-        self.searcher_.tell(np.flatnonzero(new), codes[new])
+        new = ~np.isnan(codes) & ~was_known
+        if (is_open != self._open & ~new).any():
+            return False
+        self.searcher_._tell_many(np.flatnonzero(new).tolist(), codes[new].tolist())
         for row in self.searcher_.pending:
             self.searcher_.withdraw(row)
         return True
+
+
+def _is_kept(now: Any, then: Any) -> bool:
+    """A pickle keeps which objects are one and the same, but not which numbers are."""
+    if isinstance(now, int | float | str) and isinstance(then, int | float | str):
+        return now == then or (now != now and then != then)
+    return now is then
 
 
 def _probe(X: Any) -> Any:
@@ -157,4 +215,4 @@ def _same(one: Any, other: Any) -> bool:
         return False
     if isinstance(one, np.ndarray):
         return np.array_equal(one, other) or np.array_equal(one, other, equal_nan=True)
-    return bool((one != other).nnz == 0)
+    return all(_same(getattr(one, part), getattr(other, part)) for part in _SPARSE_PARTS)

@@ -66,8 +66,29 @@ fn printable(text: &str) -> String {
     )
 }
 
-/// A name that is short enough to draw. A sweep's names differ at their ends, so both are kept.
+/// A name that is short enough to draw. It keeps every `parameter=value` of a sweep.
 fn shortened(name: &str) -> String {
+    let family_end = name.find('=').and_then(|equals| name[..equals].rfind(' '));
+    let (family, swept) = name.split_at(family_end.unwrap_or(name.len()));
+    let words = [family].into_iter().chain(swept.split_whitespace());
+    words.map(without_middle).collect::<Vec<_>>().join(" ")
+}
+
+/// The words of a text, in lines no wider than this.
+fn wrapped(text: &str, width: f64) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if text_width(line) + text_width(word) < width => {
+                *line = format!("{line} {word}");
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
+fn without_middle(name: &str) -> String {
     const KEPT_AT_EACH_END: usize = 18;
     let letters: Vec<char> = printable(name).chars().collect();
     if letters.len() <= 2 * KEPT_AT_EACH_END + 1 {
@@ -107,15 +128,20 @@ fn legend(items: &[(String, Markup)], [left, top]: [f64; 2], right: f64) -> (Mar
     let placed = items.iter().map(|(name, swatch)| {
         let name = shortened(name);
         let width = 30.0 + text_width(&name);
+        let lines = wrapped(&name, right - left - 36.0);
         if x > left && x + width > right {
             (x, y) = (left, y + LINE);
         }
         let item = html! {
             g transform={ "translate(" (round(x + 12.0)) " " (y) ")" } {
-                (swatch) (label("ink", "start", [18.0, 4.0], &name))
+                (swatch)
+                @for (place, line) in lines.iter().enumerate() {
+                    (label("ink", "start", [18.0, 4.0 + LINE * place as f64], line))
+                }
             }
         };
         x += width + 14.0;
+        y += LINE * (lines.len() - 1) as f64;
         item
     });
     let placed: Vec<Markup> = placed.collect();
