@@ -8,6 +8,7 @@ mod damage;
 mod duplicates;
 mod format;
 mod growing;
+mod quality;
 mod reviewers;
 mod setup;
 mod shares;
@@ -15,3 +16,4 @@ mod stopping;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;
+mod targets;

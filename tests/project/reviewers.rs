@@ -215,7 +215,7 @@ fn whatever_people_do_the_file_replays_to_what_they_saw() {
         }
         let status = desk.open().status().unwrap();
         assert!(projects.iter_mut().all(|project| project.status().unwrap() == status));
-        let prisma = desk.open().methods().unwrap().prisma;
+        let prisma = desk.open().methods().unwrap().prisma.unwrap();
         assert_eq!(prisma.labelled_before + prisma.screened + prisma.not_screened, ROWS as usize);
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::state::State;
 use crate::{Decision, Origin, Standing};
+use rarefind_core::TargetKind;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -16,7 +17,7 @@ pub struct Agreement {
     /// Those that they decided alike.
     pub agreed: usize,
     /// Cohen's kappa, with chance worked out for each pair of reviewers. There is none while
-    /// every decision is the same.
+    /// every decision is the same, nor of numbers.
     pub kappa: Option<f64>,
 }
 
@@ -25,7 +26,7 @@ pub struct Agreement {
 pub(crate) type Pairs = BTreeMap<u32, Option<[usize; 2]>>;
 
 /// How often each of two reviewers made each choice.
-type Margins = [[usize; 3]; 2];
+type Margins = BTreeMap<String, [usize; 2]>;
 
 impl Agreement {
     pub(crate) fn new(state: &State) -> Option<Self> {
@@ -34,18 +35,19 @@ impl Agreement {
         for places in state.pairs.values().flatten() {
             let [first, second] = state.by_name(*places);
             let counts = margins.entry([&first.reviewer, &second.reviewer]).or_default();
-            counts[0][first.choice as usize] += 1;
-            counts[1][second.choice as usize] += 1;
+            counts.entry(first.choice.to_string()).or_default()[0] += 1;
+            counts.entry(second.choice.to_string()).or_default()[1] += 1;
             pairs += 1;
             agreed += usize::from(first.choice == second.choice);
         }
         let mut by_chance = 0.0;
-        for [first, second] in margins.into_values() {
-            let alike: usize = first.iter().zip(second).map(|(one, other)| one * other).sum();
-            by_chance += alike as f64 / first.iter().sum::<usize>() as f64;
+        for counts in margins.into_values() {
+            let alike: usize = counts.values().map(|[one, other]| one * other).sum();
+            by_chance += alike as f64 / counts.values().map(|[one, _]| one).sum::<usize>() as f64;
         }
         let kappa = (agreed as f64 - by_chance) / (pairs as f64 - by_chance);
-        (pairs > 0).then_some(Self { pairs, agreed, kappa: kappa.is_finite().then_some(kappa) })
+        let has_kappa = kappa.is_finite() && state.target().kind() != TargetKind::Value;
+        (pairs > 0).then_some(Self { pairs, agreed, kappa: has_kappa.then_some(kappa) })
     }
 }
 

@@ -73,7 +73,7 @@ impl State {
     fn settings_with(&self, options: &Options, table: &Table) -> Result<Settings> {
         let stop = options.stop.as_ref().map(|chosen| self.with_last_parameters(chosen));
         let options = Options { stop, ..options.clone() };
-        let new = self.settings.with(&options, table).map_err(refused)?;
+        let new = self.settings.with(&options, table, self.target().kind()).map_err(refused)?;
         self.check_settings(&new, options.based_on)?;
         Ok(new)
     }
@@ -126,7 +126,12 @@ impl Settings {
     }
 
     /// These settings with some changes. `table` is needed only for those that bear on the ranking.
-    pub(crate) fn with(&self, options: &Options, table: &Table) -> Result<Self> {
+    pub(crate) fn with(
+        &self,
+        options: &Options,
+        table: &Table,
+        target: TargetKind,
+    ) -> Result<Self> {
         let text = |what, new: &Option<String>, old: &String| {
             new.as_ref().map_or(Ok(old.clone()), |new| checked_text(what, new.trim()))
         };
@@ -141,6 +146,14 @@ impl Settings {
             criteria: text("the text of the criteria", &options.criteria, &self.criteria)?,
             ..self.clone()
         };
+        ensure!(
+            target != TargetKind::Classes || new.goal == Goal::Learn,
+            "several classes are for the goal `learn`; to find one of them, make a project with --positive"
+        );
+        ensure!(
+            target == TargetKind::Binary || new.describe.is_empty(),
+            "a description counts as a positive, and the labels are {target}"
+        );
         if let Some(title) = &options.title {
             new.title = checked_name("the title", title)?.to_owned();
         }
@@ -161,7 +174,7 @@ impl Settings {
         }
         if is_first || options.changes_ranking() {
             let is_outdated = is_first || (new.goal, &new.embed) != (self.goal, &self.embed);
-            new.choose_strategy(options, table, is_outdated).context("the strategy")?;
+            new.choose_strategy(options, table, target, is_outdated).context("the strategy")?;
         }
         Ok(new)
     }
@@ -181,6 +194,7 @@ impl Settings {
         &mut self,
         options: &Options,
         table: &Table,
+        target: TargetKind,
         is_outdated: bool,
     ) -> Result<()> {
         let name = options.strategy.as_deref().or(options.strategy_toml.as_ref().map(|_| "custom"));
@@ -194,14 +208,12 @@ impl Settings {
             None => self.strategy_toml.parse()?,
         };
         let data = if self.embed.is_empty() { table.kind() } else { table.kind().with_embedding() };
-        let mut keys = strategy::expand(
-            chosen,
-            Situation { goal: self.goal, data, target: TargetKind::Binary },
-        )?;
+        let mut keys = strategy::expand(chosen, Situation { goal: self.goal, data, target })?;
         for (key, value) in options.overrides(false) {
             strategy::set(&mut keys, key, value.clone())?;
         }
         let parsed = Strategy::parse(&keys)?;
+        parsed.check_target(target)?;
         Session::check(&parsed, self.budget).map_err(|fault| {
             match self.budget.is_none() && lacks_only_a_budget(&parsed) {
                 true => anyhow!("{fault:#}; give one with --budget"),

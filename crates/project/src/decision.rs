@@ -4,7 +4,7 @@ use rarefind_core::Answer;
 use serde::{Deserialize, Serialize};
 
 /// What a reviewer says of a record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Choice {
     /// It is what is sought.
@@ -13,10 +13,14 @@ pub enum Choice {
     No,
     /// It stays without a label, and is not proposed again.
     Skip,
+    /// One of several classes, by its place among the project's.
+    Class(u16),
+    /// A number.
+    Value(f64),
 }
 
 impl Choice {
-    /// The label, unless the record was skipped.
+    /// Whether it is yes, if it is yes or no.
     pub fn label(self) -> Option<bool> {
         Answer::from(self).label()
     }
@@ -34,25 +38,26 @@ impl From<Choice> for Answer {
             Choice::Yes => Self::Positive,
             Choice::No => Self::Negative,
             Choice::Skip => Self::Skip,
+            Choice::Class(class) => Self::Class(class),
+            Choice::Value(value) => Self::Value(value),
         }
     }
 }
 
-impl std::str::FromStr for Choice {
-    type Err = String;
-
-    /// Reads `yes`, `no` and `skip`, and the other usual words for them.
-    fn from_str(word: &str) -> Result<Self, String> {
-        if word.trim() == "?" || rarefind_formats::is_undecided(word) {
-            return Ok(Self::Skip);
+impl From<Answer> for Choice {
+    fn from(answer: Answer) -> Self {
+        match answer {
+            Answer::Positive => Self::Yes,
+            Answer::Negative => Self::No,
+            Answer::Skip => Self::Skip,
+            Answer::Class(class) => Self::Class(class),
+            Answer::Value(value) => Self::Value(value),
         }
-        let label = rarefind_formats::parse_label(word).map(Self::from);
-        label.ok_or_else(|| format!("`{word:.40}` is not yes, no or skip"))
     }
 }
 
 /// Where a record stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Standing {
     /// Nobody has decided on it.
@@ -68,10 +73,23 @@ pub enum Standing {
     Awaiting,
     /// Two reviewers differ.
     Conflict,
+    /// It has this class.
+    Class(u16),
+    /// It has this number.
+    Value(f64),
 }
 
 impl Standing {
-    /// The record's label, if it has one.
+    /// The record's label, of whichever target, if it has one.
+    pub fn labelled(self) -> Option<Choice> {
+        match self {
+            Self::Class(class) => Some(Choice::Class(class)),
+            Self::Value(value) => Some(Choice::Value(value)),
+            _ => self.label().map(Choice::from),
+        }
+    }
+
+    /// Whether it is a positive, if it is that or a negative.
     pub fn label(self) -> Option<bool> {
         matches!(self, Self::Yes | Self::No).then_some(self == Self::Yes)
     }
@@ -83,6 +101,8 @@ impl From<Choice> for Standing {
             Choice::Yes => Self::Yes,
             Choice::No => Self::No,
             Choice::Skip => Self::Skip,
+            Choice::Class(class) => Self::Class(class),
+            Choice::Value(value) => Self::Value(value),
         }
     }
 }
@@ -95,7 +115,7 @@ pub enum Origin {
     Prior,
     /// The strategy proposed it.
     Proposed,
-    /// The stopper drew it at random.
+    /// It was drawn at random, for the stopper or to check the model.
     Audit,
     /// The reviewer picked it, or changed an earlier decision.
     Picked,
@@ -113,10 +133,27 @@ macro_rules! display_as_serialized {
     )+};
 }
 
-display_as_serialized!(Choice, Standing, Origin, crate::Unusual);
+display_as_serialized!(Origin, crate::Unusual);
+
+/// Only [`Project::word`](crate::Project::word) knows a class's name.
+impl std::fmt::Display for Standing {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Class(class) => write!(formatter, "class {class}"),
+            Self::Value(value) => write!(formatter, "{value}"),
+            _ => self.serialize(formatter),
+        }
+    }
+}
+
+impl std::fmt::Display for Choice {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}", Standing::from(*self))
+    }
+}
 
 /// A change to one record. What is `None` stays as it is.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Edit {
     /// The record. An edit of a duplicate goes to the record that is shown in its place.
@@ -159,7 +196,7 @@ pub struct Saved {
 }
 
 /// One decision in the log.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Decision {
     /// Its place in the log.
     pub id: i64,
@@ -171,6 +208,9 @@ pub struct Decision {
     pub at: String,
     /// What was decided.
     pub choice: Choice,
+    /// The name of its class, or its number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
     /// How it came about.
     pub origin: Origin,
     /// The strategy that proposed the record, if one did.

@@ -7,9 +7,8 @@ use crate::store::Store;
 use crate::unusual::Usual;
 use crate::{Added, Options, Preview, Project, Settings, Source};
 use anyhow::{Context, Result};
-use rarefind_formats::{
-    ReadOptions, Records, Unfinished, duplicates, read_records, require_something_to_learn,
-};
+use rarefind_core::{Goal, TargetKind};
+use rarefind_formats::{ReadOptions, Records, Unfinished, duplicates, require_something_to_learn};
 use std::path::{Path, PathBuf};
 
 /// Records that can be looked at, and then made a project.
@@ -21,8 +20,16 @@ pub struct Draft {
 impl Draft {
     /// Reads files into one pool.
     pub fn read(files: &[PathBuf], reading: &ReadOptions) -> Result<Self> {
-        let records = read_records(files, reading).map_err(refused)?;
+        let records = Records::read_for_labelling(files, reading).map_err(refused)?;
         Ok(Self { sources: Source::of(files, &records), records })
+    }
+
+    /// The same for a goal. To learn, a label with over two values has them as its classes.
+    pub fn read_for(goal: Option<Goal>, files: &[PathBuf], reading: &ReadOptions) -> Result<Self> {
+        Self::read(
+            files,
+            &ReadOptions { finds_classes: goal == Some(Goal::Learn), ..reading.clone() },
+        )
     }
 
     /// How the files were read, and which duplicates they hold.
@@ -37,7 +44,10 @@ impl Draft {
         require!(!records.is_empty(), "there are no records");
         let table = records.dataset().map_err(refused)?.table;
         require_something_to_learn(&table, records.columns()).map_err(refused)?;
-        let settings = Settings::initial(path).with(options, &table).map_err(refused)?;
+        let target = records.schema().target().kind();
+        let goal = if target == TargetKind::Classes { Goal::Learn } else { Goal::Find };
+        let initial = Settings { goal, ..Settings::initial(path) };
+        let settings = initial.with(options, &table, target).map_err(refused)?;
         let usual = Usual::new(&table);
         let groups = settings.group_duplicates.then(|| duplicates(&records));
 
@@ -74,7 +84,7 @@ impl Project {
         options: &Options,
     ) -> Result<(Self, Added)> {
         check_is_free(path)?;
-        Draft::read(files, reading)?.create(path, options)
+        Draft::read_for(options.goal, files, reading)?.create(path, options)
     }
 }
 

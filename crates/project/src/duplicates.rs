@@ -6,6 +6,7 @@ mod settle;
 use crate::event::Event;
 use crate::refused::require;
 use crate::state::State;
+use crate::target::given_labels;
 use crate::{Origin, Project};
 use anyhow::Result;
 use std::collections::BTreeSet;
@@ -20,7 +21,7 @@ impl Project {
             change.log(Event::Duplicate { row, of: None })?;
             let rows: Vec<u32> =
                 [row, shown].into_iter().chain(change.state.duplicates_of(shown)).collect();
-            let labels = change.store.select(&change.state.import()?.schema, &rows)?.labels();
+            let labels = given_labels(&change.store.select(&change.state.import()?.schema, &rows)?);
             if let Some(label) = labels[0] {
                 change.log_prior(row, label)?;
             }

@@ -84,6 +84,9 @@ impl Change<'_> {
     pub(crate) fn edit(&mut self, edit: &Edit, saved: &mut Saved) -> Result<()> {
         let row = self.state.shown(edit.row)?;
         require!(edit.choice.is_some() || !edit.resolve, "settling a conflict takes a decision");
+        if let Some(choice) = edit.choice {
+            self.state.check_choice(edit.row, choice)?;
+        }
         let own = self.state.own_remark(row, &self.reviewer).cloned().unwrap_or_default();
         let note = edit.note.as_ref().map(|note| checked_text("the note", note)).transpose()?;
         let tags = edit.tags.as_ref().map(|tags| {
@@ -127,7 +130,7 @@ impl Change<'_> {
         let first = offer.and_then(|offer| offer.first).map(|place| &state.offers[place].cause);
         let (origin, strategy) = match first {
             Some(Cause::Strategy(picked)) => (Origin::Proposed, Some(picked.strategy.clone())),
-            Some(Cause::Audit) => (Origin::Audit, None),
+            Some(Cause::Audit | Cause::Check(_)) => (Origin::Audit, None),
             _ if resolves && state.votes(row).len() > 1 => (Origin::Resolution, None),
             _ => (Origin::Picked, None),
         };

@@ -5,7 +5,7 @@ use crate::state::{Offer, State};
 use crate::store::Store;
 use crate::{Choice, Project, Reason, Settings, cache};
 use anyhow::{Context, Result};
-use rarefind_core::{Answer, Entry, Pool, Query, Session, Strategy, Table, Target};
+use rarefind_core::{Answer, Entry, Pool, Query, Session, Strategy, Table};
 use std::collections::BTreeSet;
 
 /// How many reasons are kept with an offer.
@@ -146,7 +146,7 @@ impl Follower {
         let candidates = state.shown_rows().filter(|row| resting.binary_search(row).is_err());
         let candidates = Some(candidates.collect());
         let description = (!describe.is_empty()).then(|| pool.rows() as u32 - 1);
-        let settings = rarefind_core::Settings { seed, budget, candidates, target: Target::Binary };
+        let settings = rarefind_core::Settings { seed, budget, candidates, target: state.target() };
         let mut session = Session::new(&state.settings.parsed_strategy()?, pool, settings)?;
         description.into_iter().try_for_each(|row| session.tell(row, Answer::Positive))?;
         let (since, told) = (state.ranking_since, vec![None; state.rows.len()]);
@@ -245,7 +245,7 @@ fn query_of(offer: &Offer) -> Option<Query> {
         Cause::Strategy(Picked { arm, arm_probability, score, prediction, .. }) => {
             Some(Query { row: offer.row, arm, arm_probability, score, prediction })
         }
-        Cause::Audit => Some(Query::sampled(offer.row)),
+        Cause::Audit | Cause::Check(_) => Some(Query::sampled(offer.row)),
         Cause::Second { .. } => None,
     }
 }

@@ -3,8 +3,10 @@
 //! Projects on users' disks hold these for ever. Never rename a key or change what it means, and
 //! give a new one a default. A new kind of event needs a new [`FORMAT`](crate::FORMAT).
 
+use crate::quality::Check;
 use crate::unusual::Usual;
 use crate::{Choice, Origin, Reason, Settings, Source};
+use rarefind_core::Target;
 use rarefind_formats::Schema;
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +21,7 @@ pub(crate) struct Entry {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
 pub(crate) enum Event {
-    /// Records were stored after those before.
+    /// Records were stored after those before or, with no source, classes were added.
     Import(Box<Import>),
     /// All the settings from here on.
     Settings(Box<Settings>),
@@ -119,7 +121,7 @@ impl Event {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Import {
     pub sources: Vec<Source>,
     /// A random name for all the records so far, which ties a cache to them.
@@ -151,6 +153,8 @@ pub(crate) enum Cause {
     Strategy(Picked),
     /// The stopper wanted a random one.
     Audit,
+    /// It was drawn to check the model.
+    Check(Check),
     /// It needs a second opinion. `first` is the offer that began it, unless a reviewer picked it.
     Second {
         first: Option<i64>,
@@ -169,4 +173,16 @@ pub(crate) struct Picked {
     /// They are most of the log, so they are read back only for a record that is shown.
     #[serde(skip_deserializing)]
     pub reasons: Vec<Reason>,
+}
+
+impl Picked {
+    /// The label that the model expected.
+    pub fn predicted(&self, target: Target) -> Option<Choice> {
+        let prediction = self.prediction?;
+        Some(match target {
+            Target::Binary => (prediction > 0.5).into(),
+            Target::Classes { .. } => Choice::Class(prediction as u16),
+            Target::Value { .. } => Choice::Value(prediction.into()),
+        })
+    }
 }

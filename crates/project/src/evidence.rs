@@ -8,7 +8,7 @@ use crate::event::{Cause, Event};
 use crate::project::Change;
 use crate::state::State;
 use anyhow::{Context, Result};
-use rarefind_core::{Draws, Goal, Kind, Order, Spec, Stopping, Verdict, positives};
+use rarefind_core::{Draws, Kind, Order, Spec, Stopping, Verdict, positives};
 use rarefind_formats::Role;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -87,7 +87,7 @@ impl State {
 
     /// The rule that steers the search. One whose plugin is not loaded steers nothing.
     pub(crate) fn steering_rule(&self) -> Option<Stopping> {
-        self.stopping(&self.settings.stop).ok().filter(|_| self.settings.goal == Goal::Find)
+        self.stopping(&self.settings.stop).ok().filter(|_| self.is_search())
     }
 
     pub(crate) fn has_abstracts(&self) -> bool {
@@ -132,7 +132,7 @@ impl Evidence {
                         arms.get(picked.arm).copied().unwrap_or_default()
                     }
                     Cause::Audit => Order::Random,
-                    Cause::Second { .. } => Order::Other,
+                    Cause::Second { .. } | Cause::Check(_) => Order::Other,
                 });
             }
         }

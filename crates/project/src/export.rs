@@ -3,9 +3,9 @@
 use crate::engine::{Follower, build_pool};
 use crate::refused::{refused, require};
 use crate::state::State;
-use crate::{Decision, Project, Standing};
+use crate::{Choice, Decision, Project, Standing};
 use anyhow::Result;
-use rarefind_core::{Predictions, Session};
+use rarefind_core::{Guess, Predictions, Session, Target};
 use rarefind_formats::{
     ExtraColumn, ReadOptions, Records, Role, Sheet, read_sheet, write_records, write_rows,
 };
@@ -58,10 +58,8 @@ impl Project {
         let remark = |row: &u32| state.own_remark(*row, &reviewer);
         let mut extra = vec![
             column("row", &rows, u32::to_string),
-            column("label", &shown, |row| {
-                or_empty(own(row).and_then(|it| it.choice.label()).map(u8::from))
-            }),
-            column("decision", &shown, |row| or_empty(own(row).map(|it| it.choice))),
+            column("label", &shown, |row| or_empty(own(row).map(|it| state.spell(it.choice)))),
+            column("decision", &shown, |row| or_empty(own(row).map(|it| state.word(it.choice)))),
             column("decided_at", &shown, |row| or_empty(own(row).map(|it| &it.at))),
             column("note", &shown, |row| or_empty(remark(row).map(|it| &it.note))),
             column("tags", &shown, |row| or_empty(remark(row).map(|it| it.tags.join("; ")))),
@@ -82,11 +80,13 @@ impl Project {
         self.gather().map(|(records, extra, _)| (records, extra))
     }
 
-    /// The model's probability that each record is positive.
+    /// The [score](Guess::score) of each record.
     pub fn scores(&mut self) -> Result<Vec<f32>> {
         self.catch_up()?;
         let rows: Vec<u32> = (0..self.state.rows.len() as u32).collect();
-        self.fresh_session()?.probabilities(&rows)
+        self.fresh_session()?
+            .guesses(&rows)
+            .map(|all| all.iter().map(|guess| guess.score).collect())
     }
 
     /// A session that takes every label in one fit, as after a restart. One that has followed the
@@ -111,10 +111,10 @@ impl Project {
         let pool = build_pool(&self.state.settings, records.dataset()?.table, own)?;
         let rows: Vec<u32> = (own as u32..records.len() as u32).collect();
         let mut session = Follower::start(&self.state, pool)?.session;
-        let (scores, ranks) = scores_and_ranks(&mut session, &rows)?;
+        let (guesses, ranks) = scores_and_ranks(&mut session, &rows)?;
         let predict = |at: usize| Prediction {
             row: at as u32,
-            score: scores[at],
+            score: guesses[at].score,
             rank: ranks[at],
             title: match records.field(own + at, Role::Title) {
                 "" => records.row(own + at).take(FIRST_CELLS).collect::<Vec<_>>().join(", "),
@@ -123,7 +123,7 @@ impl Project {
         };
         if let Some(file) = out {
             let extra = [
-                column("score", &scores, f32::to_string),
+                column("score", &guesses, |guess| guess.score.to_string()),
                 column("rank", &ranks, usize::to_string),
             ];
             write_rows(file, &records, &rows, &extra)?;
@@ -163,11 +163,15 @@ impl Project {
         let scored =
             rarefind_core::plugin::catch(|| scores_and_ranks(&mut self.fresh_session()?, &rows));
         let unscored = scored.as_ref().err().map(|fault| format!("{fault:#}"));
-        let (scores, ranks) = scored.unwrap_or_default();
+        let (guesses, ranks) = scored.unwrap_or_default();
 
         let state = &self.state;
         let shown: Vec<u32> = rows.iter().map(|&row| state.shown(row)).collect::<Result<_>>()?;
         let standing = |row: &u32| state.rows[*row as usize].standing;
+        let schema = &state.import()?.schema;
+        let has_learnt = !state.settings.describe.is_empty()
+            || shown.iter().any(|&row| state.taught(row).is_some_and(|it| it != Choice::Skip));
+        let guess = |row: u32| guesses.get(row as usize).copied();
         let of_deciders = |name, cell: fn(&[&Decision]) -> Option<String>| {
             column(name, &shown, |&row| {
                 let deciders = state.ruling(row).map_or_else(|| state.votes(row), |it| vec![it]);
@@ -176,9 +180,11 @@ impl Project {
         };
         let mut extra = vec![
             column("row", &rows, u32::to_string),
-            column("label", &shown, |row| or_empty(standing(row).label().map(u8::from))),
+            column("label", &shown, |row| {
+                or_empty(standing(row).labelled().map(|it| state.spell(it)))
+            }),
             column("decision", &shown, |row| {
-                or_empty(Some(standing(row)).filter(|&standing| standing != Standing::Open))
+                or_empty((standing(row) != Standing::Open).then(|| state.word(standing(row))))
             }),
             of_deciders("origin", |all| Some(all.last()?.origin.to_string())),
             of_deciders("reviewer", |all| {
@@ -191,8 +197,11 @@ impl Project {
         extra.extend(columns_of_reviewers(state, &shown));
         extra.extend([
             self.based_on(&extra)?,
-            column("score", &rows, |&row| or_empty(scores.get(row as usize))),
+            column("score", &rows, |&row| or_empty(guess(row).map(|it| it.score))),
             column("rank", &rows, |&row| or_empty(ranks.get(row as usize))),
+            column("predicted", &rows, |&row| {
+                or_empty(guess(row).filter(|_| has_learnt).map(|it| schema.spell_guess(it)))
+            }),
             column("duplicate_of", &state.rows, |row| or_empty(row.duplicate_of)),
         ]);
         Ok((self.records()?, extra, unscored))
@@ -212,7 +221,7 @@ fn columns_of_reviewers(state: &State, shown: &[u32]) -> Vec<ExtraColumn> {
         if shown.iter().any(|row| opinion(row).is_some() || note(row).is_some()) {
             columns.extend([
                 column(&format!("decision_{name}"), shown, |row| {
-                    or_empty(opinion(row).map(|it| it.choice))
+                    or_empty(opinion(row).map(|it| state.word(it.choice)))
                 }),
                 column(&format!("decided_at_{name}"), shown, |row| {
                     or_empty(opinion(row).map(|it| &it.at))
@@ -237,15 +246,26 @@ fn or_empty(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-/// Each row's probability, and its place from the highest, from 1. That goes by the decision values,
-/// as probabilities tie where they round to 0 or 1.
-fn scores_and_ranks(session: &mut Session, rows: &[u32]) -> Result<(Vec<f32>, Vec<usize>)> {
-    let Predictions { decisions, probabilities } = session.predictions(rows)?;
+/// Each row's guess, and its place from 1: the likeliest positive, the surest class or the best
+/// number first. Two classes go by the decision values, as probabilities tie at 0 and 1.
+fn scores_and_ranks(session: &mut Session, rows: &[u32]) -> Result<(Vec<Guess>, Vec<usize>)> {
+    let (guesses, decisions): (Vec<Guess>, Vec<f32>) = match session.settings().target {
+        Target::Binary => {
+            let Predictions { decisions, probabilities } = session.predictions(rows)?;
+            let guess =
+                |(&decision, score): (&f32, f32)| Guess { answer: (decision > 0.0).into(), score };
+            (decisions.iter().zip(probabilities).map(guess).collect(), decisions)
+        }
+        target => {
+            let with_merit = |guess: Guess| (guess, target.oriented(guess.score.into()) as f32);
+            session.guesses(rows)?.into_iter().map(with_merit).unzip()
+        }
+    };
     let mut order: Vec<usize> = (0..decisions.len()).collect();
     order.sort_by(|&a, &b| decisions[b].total_cmp(&decisions[a]));
     let mut ranks = vec![0; order.len()];
     order.into_iter().zip(1..).for_each(|(at, rank)| ranks[at] = rank);
-    Ok((probabilities, ranks))
+    Ok((guesses, ranks))
 }
 
 /// A row's notes, each under its author's name if there are several.

@@ -4,8 +4,9 @@ use crate::engine::build_pool;
 use crate::event::{Decided, Event, Import};
 use crate::project::Change;
 use crate::refused::{refused, require};
+use crate::target::given_labels;
 use crate::unusual::Usual;
-use crate::{Origin, Preview, Project};
+use crate::{Choice, Origin, Preview, Project};
 use anyhow::{Result, ensure};
 use rarefind_core::Table;
 use rarefind_formats::{ReadOptions, Records, duplicates};
@@ -28,7 +29,9 @@ pub struct Added {
     pub rows: usize,
     /// How many more records are now hidden behind another.
     pub duplicates: usize,
-    /// The positive labels that became prior knowledge.
+    /// The labels that became prior knowledge.
+    pub labelled: usize,
+    /// The positive ones among them.
     pub positives: usize,
     /// The negative ones.
     pub negatives: usize,
@@ -63,6 +66,10 @@ impl Addition {
         ensure!(
             change.state.rows.len() + new == records.len(),
             "someone else just added records; try again"
+        );
+        ensure!(
+            change.state.target() == records.schema().target(),
+            "someone else just added a class; try again"
         );
         change.import(records, sources.clone(), usual.clone(), groups.as_deref())
     }
@@ -104,6 +111,7 @@ impl Project {
     fn read_more(&mut self, files: &[PathBuf], reading: &ReadOptions) -> Result<Addition> {
         require!(!files.is_empty(), "no file was given");
         self.catch_up()?;
+        self.state.check_reading(reading)?;
         let mut records = self.records()?;
         records.append_files(files, reading).map_err(refused)?;
         let table = records.dataset().map_err(refused)?.table;
@@ -126,7 +134,7 @@ impl Change<'_> {
         usual: Usual,
         groups: Option<&[Option<u32>]>,
     ) -> Result<Added> {
-        let (first, labels) = (self.state.rows.len(), records.labels());
+        let (first, labels) = (self.state.rows.len(), given_labels(records));
         let mut added = Added { rows: records.len() - first, ..Added::default() };
         added.notes.extend_from_slice(records.notes());
         let again = sources.iter().filter(|source| self.state.sources.contains(source));
@@ -153,7 +161,9 @@ impl Change<'_> {
             let shown = self.state.shown(row)?;
             if self.state.decided(shown).next().is_none() {
                 self.log_prior(shown, label)?;
-                *(if label { &mut added.positives } else { &mut added.negatives }) += 1;
+                added.labelled += 1;
+                added.positives += usize::from(label == Choice::Yes);
+                added.negatives += usize::from(label == Choice::No);
             } else if !self.state.is_prior(shown) {
                 added.kept += 1;
             }
@@ -174,17 +184,18 @@ impl Change<'_> {
                 true => "the evidence for stopping stands, and the new records need their own",
                 false => "the evidence for stopping starts afresh",
             };
-            added.notes.push(note.to_owned());
+            if self.state.is_search() {
+                added.notes.push(note.to_owned());
+            }
         }
         Ok(added)
     }
 
-    pub(crate) fn log_prior(&mut self, row: u32, label: bool) -> Result<()> {
-        let (choice, origin) = (label.into(), Origin::Prior);
+    pub(crate) fn log_prior(&mut self, row: u32, choice: Choice) -> Result<()> {
         self.log(Event::Decision(Decided {
             row,
             choice,
-            origin,
+            origin: Origin::Prior,
             vote: false,
             offer: None,
             strategy: None,

@@ -4,7 +4,7 @@ use crate::evidence::Evidence;
 use crate::state::State;
 use crate::status::proven_rule;
 use anyhow::Result;
-use rarefind_core::{Estimate, Goal};
+use rarefind_core::Estimate;
 use serde::Serialize;
 
 /// Up to one in so many of the unseen records may be in cohorts that are too new to have an
@@ -27,10 +27,14 @@ pub struct Left {
 }
 
 impl Left {
+    pub(crate) fn is_absent(&self) -> bool {
+        *self == Self::default()
+    }
+
     pub(crate) fn new(state: &State, evidence: &Evidence) -> Result<Self> {
         let unseen: usize = evidence.unfinished().map(|draws| draws.unseen).sum();
-        if state.settings.goal == Goal::Learn {
-            return Ok(Self { at_most: unseen, ..Self::default() });
+        if !state.is_search() {
+            return Ok(Self::default());
         }
         let proven = state.stopping(&proven_rule(&state.settings.stop))?;
         let calibrated = state.stopping(&toml::toml! { use = "calibrated" })?;

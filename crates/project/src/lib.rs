@@ -30,6 +30,7 @@ mod preview;
 mod progress;
 mod project;
 mod propose;
+mod quality;
 mod record;
 mod refused;
 mod remarks;
@@ -40,6 +41,7 @@ mod stale;
 mod state;
 mod status;
 mod store;
+mod target;
 mod unusual;
 
 pub use agreement::Agreement;
@@ -54,6 +56,7 @@ pub use options::{KeywordChanges, Keywords, Options, Settings};
 pub use preview::{Brief, Preview};
 pub use progress::Progress;
 pub use project::Project;
+pub use quality::{Quality, QualityAt};
 pub use record::{Field, Proposal, Reason, Record};
 pub use refused::{Ground, Refused, refused};
 pub use remarks::Remark;
@@ -61,6 +64,7 @@ pub use rescue::{LostEntries, Rescued};
 pub use reviewers::Member;
 pub use search::{Found, Search};
 pub use status::{Reviewer, Status, Stopping};
+pub use target::{ClassCount, Measured};
 pub use unusual::Unusual;
 
 /// The newest format of a project's file that this version reads, and the one that it writes.

@@ -10,8 +10,9 @@ use std::fmt::Write;
 pub struct Methods {
     /// One paragraph of plain text.
     pub text: String,
-    /// The counts for a flow diagram.
-    pub prisma: Prisma,
+    /// The counts for a flow diagram, if this is a [search](Project::is_search).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prisma: Option<Prisma>,
 }
 
 /// The counts of the identification and screening boxes of a PRISMA 2020 flow diagram.
@@ -45,6 +46,9 @@ impl Project {
     /// The screening so far, as a paper would report it.
     pub fn methods(&mut self) -> Result<Methods> {
         let status = self.status()?;
+        if !self.is_search() {
+            return Ok(Methods { text: self.labelling_paragraph(&status)?, prisma: None });
+        }
         let state = &self.state;
         let priors = state.first_decisions().filter(|first| state.is_prior(first.row));
         let labels = priors.map(|first| state.rows[first.row as usize].standing.label());
@@ -64,12 +68,12 @@ impl Project {
             undecided,
             not_screened: status.open,
         };
-        Ok(Methods { text: self.paragraph(&status, &prisma)?, prisma })
+        Ok(Methods { text: self.paragraph(&status, &prisma)?, prisma: Some(prisma) })
     }
 
     fn paragraph(&self, status: &Status, prisma: &Prisma) -> Result<String> {
         let Prisma { identified, duplicates, screened, included, excluded, undecided, .. } = prisma;
-        let (state, version) = (&self.state, env!("CARGO_PKG_VERSION"));
+        let state = &self.state;
         let sources = prisma.sources.iter().map(|it| format!("{}: {}", it.name, it.rows));
         let sources = sources.collect::<Vec<_>>().join("; ");
         let mut text = format!("We identified {identified} records ({sources})");
@@ -80,17 +84,7 @@ impl Project {
             write!(text, " Prior knowledge was the labels of {all}, {positive} of them included.")?;
         }
 
-        let mut strategies: Vec<&str> = Vec::new();
-        for name in state.first_decisions().filter_map(|first| first.strategy.as_deref()) {
-            if !strategies.contains(&name) {
-                strategies.push(name);
-            }
-        }
-        if !strategies.is_empty() {
-            let names = strategies.join(", then ");
-            write!(text, " Active learning in rarefind {version} (strategy: {names})")?;
-            text += " chose the order of screening.";
-        }
+        text += &self.strategy_sentence("screening");
         let reviewers = status.reviewers.iter().filter(|reviewer| reviewer.decisions > 0).count();
         let (reviewers, screened) = (counted(reviewers, "reviewer"), counted(*screened, "record"));
         write!(text, " {reviewers} screened {screened}: {included} included, {excluded} excluded")?;
@@ -102,16 +96,59 @@ impl Project {
                 write!(text, " Of these, {count} came up {how}.")?;
             }
         }
-        if let Some(agreement) = &status.agreement {
-            let (pairs, agreed) = (counted(agreement.pairs, "record"), agreement.agreed);
-            let kappa = agreement.kappa.map(|kappa| format!(" (Cohen's kappa {kappa:.2})"));
-            write!(text, " Two reviewers labelled {pairs} independently and agreed on {agreed}")?;
-            write!(text, "{}.", kappa.unwrap_or_default())?;
-        }
+        text += &agreement_sentence(status);
 
         write!(text, " That left {} unscreened.", counted(prisma.not_screened, "record"))?;
         write!(text, " {}", self.stopping_sentences(status)?)?;
         Ok(text)
+    }
+
+    /// The paragraph of a project that learns a model, or seeks the best numbers.
+    fn labelling_paragraph(&self, status: &Status) -> Result<String> {
+        let mut text = format!("The pool had {}", counted(status.rows, "record"));
+        write!(text, ", with {}.", counted(status.duplicates, "duplicate"))?;
+        if status.priors > 0 {
+            write!(
+                text,
+                " Prior knowledge was the labels of {}.",
+                counted(status.priors, "record")
+            )?;
+        }
+        text += &self.strategy_sentence("labelling");
+        let reviewers = status.reviewers.iter().filter(|reviewer| reviewer.decisions > 0).count();
+        let labelled = counted(status.labelled - status.priors, "record");
+        write!(text, " {} labelled {labelled}.", counted(reviewers, "reviewer"))?;
+        text += &agreement_sentence(status);
+        if !status.classes.is_empty() {
+            let classes = status.classes.iter().map(|it| format!("{} ({})", it.name, it.count));
+            write!(text, " The classes were {}.", classes.collect::<Vec<_>>().join(", "))?;
+        }
+        if let Some(best) = status.best.first() {
+            write!(text, " The best value was {}.", best.value)?;
+        }
+        if let Some(quality) = &status.quality
+            && let Some(summary) = quality.summary()
+        {
+            write!(text, " Of the labelled records, {} were drawn at random", quality.checks)?;
+            write!(text, " and predicted before the model learnt from them: {summary}.")?;
+        }
+        Ok(text)
+    }
+
+    fn strategy_sentence(&self, work: &str) -> String {
+        let mut strategies: Vec<&str> = Vec::new();
+        for name in self.state.first_decisions().filter_map(|first| first.strategy.as_deref()) {
+            if !strategies.contains(&name) {
+                strategies.push(name);
+            }
+        }
+        if strategies.is_empty() {
+            return String::new();
+        }
+        let (version, names) = (env!("CARGO_PKG_VERSION"), strategies.join(", then "));
+        format!(
+            " Active learning in rarefind {version} (strategy: {names}) chose the order of {work}."
+        )
     }
 
     fn stopping_sentences(&self, status: &Status) -> Result<String> {
@@ -130,6 +167,14 @@ impl Project {
         }
         Ok(text)
     }
+}
+
+fn agreement_sentence(status: &Status) -> String {
+    let Some(agreement) = &status.agreement else { return String::new() };
+    let (pairs, agreed) = (counted(agreement.pairs, "record"), agreement.agreed);
+    let kappa =
+        agreement.kappa.map(|kappa| format!(" (Cohen's kappa {kappa:.2})")).unwrap_or_default();
+    format!(" Two reviewers labelled {pairs} independently and agreed on {agreed}{kappa}.")
 }
 
 fn counted(count: usize, noun: &str) -> String {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub struct Options {
     /// The project's name in the page and in the methods summary. By default, its file's.
     pub title: Option<String>,
-    /// What the labels are for. By default, to find positives.
+    /// What the labels are for. By default to find, or with several classes to learn.
     pub goal: Option<Goal>,
     /// The name of a built-in strategy, or with `strategy_toml` any name. By default `auto`.
     pub strategy: Option<String>,

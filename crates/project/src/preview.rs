@@ -1,6 +1,8 @@
 //! How files were read, and what they would do to a project, before anything is stored.
 
-use crate::{Added, Source};
+use crate::target::given_labels;
+use crate::{Added, Choice, Source};
+use rarefind_core::TargetKind;
 use rarefind_formats::{Column, Records, Role};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -15,7 +17,13 @@ const SAMPLE_LETTERS: usize = 300;
 pub struct Preview {
     /// The number of their records.
     pub rows: usize,
-    /// Those that came with a positive label.
+    /// What a label is.
+    pub target: TargetKind,
+    /// The classes, if there are several.
+    pub classes: Vec<String>,
+    /// The records that came with a label.
+    pub labelled: usize,
+    /// Those that came with a positive one.
     pub positives: usize,
     /// Those that came with a negative one.
     pub negatives: usize,
@@ -58,7 +66,7 @@ impl Preview {
     ) -> Self {
         let rows = files.iter().map(|file| file.rows).sum();
         let first = records.len() - rows;
-        let labels = records.labels().split_off(first);
+        let labels = given_labels(records).split_off(first);
         let cut = |cell: &str| cell.chars().take(SAMPLE_LETTERS).collect();
         let brief = |row: u32| Brief { row, title: cut(records.field(row as usize, Role::Title)) };
         let mut groups: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
@@ -72,8 +80,11 @@ impl Preview {
         let sampled = (first..records.len()).take(SAMPLE_ROWS);
         Self {
             rows,
-            positives: labels.iter().filter(|&&label| label == Some(true)).count(),
-            negatives: labels.iter().filter(|&&label| label == Some(false)).count(),
+            target: records.schema().target().kind(),
+            classes: records.schema().class_names().to_vec(),
+            labelled: labels.iter().flatten().count(),
+            positives: labels.iter().filter(|&&label| label == Some(Choice::Yes)).count(),
+            negatives: labels.iter().filter(|&&label| label == Some(Choice::No)).count(),
             label_values: label_values(records, first),
             files,
             columns: records.columns().to_vec(),

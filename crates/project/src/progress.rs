@@ -13,6 +13,8 @@ pub struct Progress {
     pub yes: usize,
     /// Those on which it is no.
     pub no: usize,
+    /// Those on which it is any label: yes, no, a class or a number.
+    pub labelled: usize,
     /// Those that they skipped.
     pub skip: usize,
     /// The records on which theirs is the only opinion of two.
@@ -36,8 +38,9 @@ impl Project {
                 Some(Choice::Yes) => progress.yes += 1,
                 Some(Choice::No) => progress.no += 1,
                 Some(Choice::Skip) => progress.skip += 1,
-                None => {}
+                _ => {}
             }
+            progress.labelled += usize::from(own.is_some_and(|own| own != Choice::Skip));
             if state.rows[row as usize].standing == Standing::Awaiting {
                 progress.awaiting += usize::from(own.is_some());
                 progress.to_second += usize::from(own.is_none());

@@ -3,6 +3,7 @@
 use crate::event::{Cause, Event};
 use crate::evidence::Evidence;
 use crate::project::Change;
+use crate::quality::draw_checks;
 use crate::refused::require;
 use crate::state::{Offer, State};
 use crate::{Project, Record, Standing, limits};
@@ -106,7 +107,8 @@ impl Change<'_> {
         Ok(free.take(count).map(|(row, first)| (row, cause(first))).collect())
     }
 
-    /// Rows that nobody has: random ones while the stopper takes a sample, or else the strategy's.
+    /// Rows that nobody has: random ones while the stopper takes a sample, or else the strategy's,
+    /// with a few checks of the model among them if the goal is to learn.
     fn fresh_rows(&mut self, count: usize) -> Result<Vec<(u32, Cause)>> {
         let state = &*self.state;
         let Some(engine) = self.engine else { return Ok(Vec::new()) };
@@ -114,11 +116,16 @@ impl Change<'_> {
         let focus = rule.as_ref().map(|rule| evidence.focus(state, rule));
         engine.rest(focus.as_ref().map_or(&[], |focus| &focus.resting));
         let follower = engine.follow(state)?;
+        let checks = draw_checks(state, &mut follower.session, count)?;
+        let count = count - checks.len();
         let queries = match rule.zip(focus) {
             Some((rule, focus)) => rule.ask(&mut follower.session, Some(&focus.draws), count)?,
             None => follower.session.ask(count)?,
         };
-        let picked = follower.describe(state, self.store, queries)?;
+        let mut picked = follower.describe(state, self.store, queries)?;
+        for drawn in checks {
+            picked.insert(drawn.place.min(picked.len()), (drawn.row, Cause::Check(drawn.check)));
+        }
         std::mem::take(&mut follower.unlogged).into_iter().try_for_each(|event| self.log(event))?;
         Ok(picked)
     }

@@ -3,6 +3,7 @@
 use crate::event::{Cause, Import};
 use crate::{Choice, Decision, Project, Remark, Standing, Unusual};
 use anyhow::Result;
+use rarefind_core::Target;
 use rarefind_formats::{ColumnKind, Records, Role};
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +28,9 @@ pub struct Record {
     pub fields: Vec<Field>,
     /// Where it stands. A duplicate stands where the record that is shown for it does.
     pub standing: Standing,
+    /// The name of the class, or the number, that it stands as.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
     /// This reviewer's latest decision.
     pub mine: Option<Choice>,
     /// The decisions that were not undone, oldest first.
@@ -65,10 +69,13 @@ pub struct Proposal {
     pub strategy: String,
     /// The name of the arm that picked it, or nothing in an audit.
     pub arm: String,
-    /// Whether it was drawn at random for the stopper.
+    /// Whether it was drawn at random, for the stopper or to check the model.
     pub audit: bool,
     /// The model's probability that it is positive.
     pub probability: Option<f32>,
+    /// The class or the number that the model expected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub predicted: Option<String>,
     /// What weighed most, heaviest first. Some models cannot say.
     pub reasons: Vec<Reason>,
 }
@@ -115,6 +122,7 @@ impl Project {
                 publication,
                 fields: fields(&records, at, |name| unusual(at, name)),
                 standing: state.standing_for(shown, reviewer),
+                label: state.name_of(state.standing_for(shown, reviewer)),
                 mine: state.own(shown, reviewer).map(|own| own.choice),
                 decisions: decisions.map(|logged| logged.decision.clone()).collect(),
                 note,
@@ -136,7 +144,11 @@ impl Project {
                 strategy: picked.strategy.clone(),
                 arm: picked.arm_name.clone(),
                 audit: false,
-                probability: picked.prediction,
+                probability: picked.prediction.filter(|_| self.target() == Target::Binary),
+                predicted: picked.predicted(self.target()).and_then(|choice| match choice {
+                    Choice::Value(value) => Some((value as f32).to_string()),
+                    _ => self.state.name_of(choice.into()),
+                }),
                 reasons: self.store.reasons(offer.id)?,
             },
             _ => Proposal { audit: true, ..Proposal::default() },

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 const PAGE: usize = 50;
 
 /// Which records to list. Each condition that is given must hold.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Search {
     /// Words and "quoted phrases" that all occur, in any letter case, in cells, notes or tags.

@@ -53,7 +53,7 @@ impl State {
         if !(replaces || edit.resolve) || !self.is_unseen(changed, edit.based_on) {
             return Ok(());
         }
-        let now = self.standing_for(row, reviewer);
+        let now = self.word(self.standing_for(row, reviewer));
         let ruling = self.ruling(row).filter(|ruling| !ruling.reviewer.is_empty());
         let by = ruling.map(|ruling| format!(" by {}", ruling.reviewer)).unwrap_or_default();
         Err(stale(format_args!("row {} became `{now}`{by} in the meantime", edit.row)))

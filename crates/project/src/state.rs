@@ -142,7 +142,8 @@ impl State {
             Event::Decision(Decided { row, choice, origin, vote, offer, strategy }) => {
                 self.row(row)?;
                 let offer = offer.map(|id| self.offer_at(id)).transpose()?;
-                let decision = Decision { id, row, reviewer, at, choice, origin, strategy };
+                let label = self.name_of(choice.into());
+                let decision = Decision { id, row, reviewer, at, choice, label, origin, strategy };
                 self.decide(Logged { decision, vote, offer, undone: false });
             }
             Event::Reward { offer, choice, value } => {

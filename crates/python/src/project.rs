@@ -114,6 +114,32 @@ impl Project {
         self.briefly(py, |project| project.edit(reviewer, &edits, None))
     }
 
+    /// As `label`, for classes and numbers as they are spelt. None is a skip.
+    fn label_as(
+        &self,
+        py: Python,
+        reviewer: &str,
+        answers: Vec<(u32, Option<String>)>,
+        note: Option<String>,
+    ) -> PyResult<String> {
+        self.briefly(py, |project| {
+            let mut edits = Vec::new();
+            for (row, text) in answers {
+                let choice = text.map_or(Ok(Choice::Skip), |text| project.choice(&text, None))?;
+                edits.push(Edit { note: note.clone(), ..Edit::decide(row, choice) });
+            }
+            project.edit(reviewer, &edits, None)
+        })
+    }
+
+    fn target(&self, py: Python) -> PyResult<String> {
+        self.briefly(py, |project| Ok(project.target().kind()))
+    }
+
+    fn add_classes(&self, py: Python, reviewer: &str, names: Vec<String>) -> PyResult<String> {
+        self.briefly(py, |project| project.add_classes(reviewer, &names))
+    }
+
     fn undo(&self, py: Python, reviewer: &str, count: usize) -> PyResult<String> {
         self.briefly(py, |project| project.undo(reviewer, count, None))
     }

@@ -11,7 +11,7 @@ pub(super) struct Choices {
     /// The project's name [default: its file's]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
-    /// To find the most positives, or to learn the best classifier [default: find]
+    /// To find the most positives or the best numbers, or to learn the best model [default: find]
     #[arg(long, value_name = "find|learn")]
     goal: Option<Goal>,
     /// A built-in strategy or a file [default: auto]

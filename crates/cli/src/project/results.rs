@@ -4,8 +4,8 @@ use super::{Target, listing};
 use crate::reading::ReadArguments;
 use crate::{Global, output};
 use anyhow::Result;
-use rarefind_core::Goal;
-use rarefind_project::{Agreement, Left, Methods, Prediction, Status, Stopping};
+use rarefind_core::TargetKind;
+use rarefind_project::{Agreement, Left, Methods, Prediction, Quality, Status, Stopping};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -31,7 +31,8 @@ pub(crate) struct Predict {
 }
 
 pub(super) fn status(target: Target, global: &Global) -> Result<()> {
-    let status = target.open()?.status()?;
+    let mut project = target.open()?;
+    let status = project.status()?;
     if global.json {
         return output::json(&status);
     }
@@ -43,7 +44,6 @@ pub(super) fn status(target: Target, global: &Global) -> Result<()> {
         format!("{agreed} of {pairs}{kappa}")
     });
     let left = match status.left {
-        _ if status.goal == Goal::Learn => String::new(),
         Left { at_most: 0, .. } => "none".to_owned(),
         Left { estimate: Some(about), low: Some(low), high: Some(high), at_most, .. } => {
             format!("about {about}, likely {low} to {high}, and at most {at_most}")
@@ -54,9 +54,17 @@ pub(super) fn status(target: Target, global: &Global) -> Result<()> {
     let to_read = status.left.to_read.filter(|&records| records > 0);
     let to_read = to_read.map(|records| format!("about {records} more, until the rule is met"));
     let callaghan_p = status.callaghan_p.filter(|_| *draws > 0).map(|p| format!("{p:.3}"));
-    let lines = [
-        ("positives", positives.to_string()),
-        ("negatives", negatives.to_string()),
+    let mut lines = match status.target {
+        TargetKind::Binary => {
+            vec![("positives", positives.to_string()), ("negatives", negatives.to_string())]
+        }
+        _ => vec![("labelled", status.labelled.to_string())],
+    };
+    let classes = status.classes.iter().map(|it| format!("{} ({})", it.name, it.count));
+    let best = status.best.iter().map(|it| format!("{} (row {})", it.value, it.row));
+    lines.extend([
+        ("classes", classes.collect::<Vec<_>>().join(", ")),
+        ("best", best.collect::<Vec<_>>().join(", ")),
         ("skipped", if_any(status.skipped)),
         ("one opinion", if_any(status.awaiting)),
         ("conflicts", if_any(status.conflicts)),
@@ -65,20 +73,32 @@ pub(super) fn status(target: Target, global: &Global) -> Result<()> {
         ("duplicates", if_any(status.duplicates)),
         ("reviewers", reviewers.collect::<Vec<_>>().join(", ")),
         ("agreement", agreement.unwrap_or_default()),
+    ]);
+    let heading = format!("{title}: {rows} records, strategy {strategy}");
+    if !project.is_search() {
+        lines.extend(status.quality.iter().flat_map(quality_lines));
+        return output::print(format_args!("{heading}\n{}", listing(lines)));
+    }
+    lines.extend([
         ("draws", format!("{draws}, and {since_positive} since the last positive")),
         ("positives left", left),
         ("to read", to_read.unwrap_or_default()),
         ("Callaghan's p", callaghan_p.unwrap_or_default()),
-    ];
+    ]);
     let Stopping { headline, message, .. } = &status.stopping;
     let others = status.other_rules.iter().map(|Stopping { rule, stop, message, .. }| {
         format!("\nThe {rule} rule is {}. {message}", if *stop { "met" } else { "not met" })
     });
     output::print(format_args!(
-        "{title}: {rows} records, strategy {strategy}\n{}\n{headline}. {message}{}",
+        "{heading}\n{}\n{headline}. {message}{}",
         listing(lines),
         others.collect::<String>()
     ))
+}
+
+fn quality_lines(quality: &Quality) -> [(&'static str, String); 2] {
+    let summary = quality.summary().unwrap_or_else(|| "too early to tell".to_owned());
+    [("checks", quality.checks.to_string()), ("quality", summary)]
 }
 
 pub(super) fn methods(target: Target, global: &Global) -> Result<()> {
@@ -87,6 +107,7 @@ pub(super) fn methods(target: Target, global: &Global) -> Result<()> {
         return output::json(&methods);
     }
     let Methods { text, prisma } = methods;
+    let Some(prisma) = prisma else { return output::print(text) };
     let counts = [
         ("identified", prisma.identified),
         ("duplicates removed", prisma.duplicates),

@@ -2,9 +2,9 @@
 
 use super::{Reviewer, Target, show};
 use crate::reading::ReadArguments;
-use crate::{Global, output};
+use crate::{Global, Usage, output};
 use anyhow::Result;
-use rarefind_project::{Choice, Edit, Saved, limits};
+use rarefind_project::{Edit, Refused, Saved, limits};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -31,9 +31,9 @@ pub(crate) struct Label {
     /// The record, counted from 0
     #[arg(required_unless_present = "from", requires = "what")]
     row: Option<u32>,
-    /// The decision, which replaces any earlier one
-    #[arg(value_name = "yes|no|skip")]
-    choice: Option<Choice>,
+    /// The decision, which replaces any earlier one: yes, no, a class, a number or skip
+    #[arg(value_name = "VALUE", allow_negative_numbers = true)]
+    choice: Option<String>,
     /// Your note on the record; an empty one removes it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     note: Option<String>,
@@ -98,6 +98,11 @@ pub(super) fn label(arguments: Label, global: &Global) -> Result<()> {
     let Label { target, row, choice, note, tags, resolve, request, from, reviewer, reading } =
         arguments;
     let (mut project, reviewer) = (target.open()?, &reviewer.reviewer);
+    let choice = choice.map(|text| project.choice(&text, reading.options().decimal));
+    let choice = choice.transpose().map_err(|fault| match fault.is::<Refused>() {
+        true => Usage(fault.to_string()).into(),
+        false => fault,
+    })?;
     let edit = row.map(|row| Edit { row, choice, resolve, note, tags, based_on: None });
     let saved = match from {
         Some(file) => project.label_from(reviewer, &file, &reading.options())?,
@@ -114,7 +119,7 @@ pub(super) fn label(arguments: Label, global: &Global) -> Result<()> {
         }
         (Saved { decisions: 0, remarks: 0, .. }, _) => "Nothing changed.".to_owned(),
         (Saved { decisions: 1, .. }, Some((row, choice))) => {
-            format!("Saved: row {row} is {choice}.")
+            format!("Saved: row {row} is {}.", project.word(choice))
         }
         (Saved { decisions, remarks, .. }, _) => {
             format!("Saved. Decisions: {decisions}. Notes and tags: {remarks}.")
@@ -124,13 +129,14 @@ pub(super) fn label(arguments: Label, global: &Global) -> Result<()> {
 
 pub(super) fn undo(Undo { target, count, request, reviewer }: Undo, global: &Global) -> Result<()> {
     let reviewer = &reviewer.reviewer;
-    let undone = target.open()?.undo(reviewer, count as usize, request.as_deref())?;
+    let mut project = target.open()?;
+    let undone = project.undo(reviewer, count as usize, request.as_deref())?;
     anyhow::ensure!(!undone.is_empty(), "the reviewer `{reviewer}` has no decision to undo");
     if global.json {
         return output::json(&undone);
     }
     undone.iter().try_for_each(|it| {
-        output::print(format_args!("Took back {} on row {}.", it.choice, it.row))
+        output::print(format_args!("Took back {} on row {}.", project.word(it.choice), it.row))
     })
 }
 

@@ -39,6 +39,9 @@ pub(crate) struct Add {
 pub(crate) struct Set {
     #[command(flatten)]
     target: Target,
+    /// Further classes, for a project of several
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    add_class: Vec<String>,
     #[command(flatten)]
     choices: Choices,
     #[command(flatten)]
@@ -59,7 +62,7 @@ pub(super) fn init(Init { project, files, choices, reading }: Init, global: &Glo
     }
     let options = choices.options()?;
     let (_, mut added) = Project::create(&project, &files, &reading.options(), &options)?;
-    if added.positives + added.negatives + added.duplicates == added.rows {
+    if added.labelled + added.duplicates == added.rows {
         let remedy = "to screen them yourself, make the project again with --no-label";
         added.notes.push(format!("every record came with a label, so none is left; {remedy}"));
     }
@@ -76,18 +79,24 @@ pub(super) fn add(Add { target, files, dry_run, reading }: Add, global: &Global)
 }
 
 fn report(added: &Added, lead: &str, global: &Global) -> Result<()> {
-    let Added { rows, duplicates, positives, negatives, notes, .. } = added;
+    let Added { rows, duplicates, labelled, positives, negatives, notes, .. } = added;
     notes.iter().for_each(|note| output::note(format_args!("note: {note}")));
     if global.json {
         return output::json(added);
     }
+    let known = match positives + negatives {
+        0 => labelled.to_string(),
+        _ => format!("{positives} positive, {negatives} negative"),
+    };
     output::print(format_args!(
-        "{lead} {rows} records. Duplicates: {duplicates}. \
-         Known beforehand: {positives} positive, {negatives} negative."
+        "{lead} {rows} records. Duplicates: {duplicates}. Known beforehand: {known}."
     ))
 }
 
-pub(super) fn set(Set { target, choices, reviewer }: Set, global: &Global) -> Result<()> {
+pub(super) fn set(
+    Set { target, add_class, choices, reviewer }: Set,
+    global: &Global,
+) -> Result<()> {
     let mut project = target.open()?;
     let options = choices.options()?;
     if options.double == Some(false) {
@@ -97,15 +106,23 @@ pub(super) fn set(Set { target, choices, reviewer }: Set, global: &Global) -> Re
         true => project.settings()?,
         false => project.configure(&reviewer.reviewer, &options)?,
     };
-    if global.json { output::json(&settings) } else { output::print(describe(settings)) }
+    if !add_class.is_empty() {
+        project.add_classes(&reviewer.reviewer, &add_class)?;
+    }
+    if global.json {
+        output::json(&settings)
+    } else {
+        output::print(describe(settings, project.is_search()))
+    }
 }
 
-fn describe(settings: Settings) -> String {
+fn describe(settings: Settings, is_search: bool) -> String {
+    let stopper = is_search.then(|| toml::Value::from(settings.stop).to_string());
     let lines = [
         ("title", settings.title),
         ("goal", settings.goal.to_string()),
         ("strategy", settings.strategy),
-        ("stopper", toml::Value::from(settings.stop).to_string()),
+        ("stopper", stopper.unwrap_or_default()),
         ("budget", settings.budget.map(|budget| budget.to_string()).unwrap_or_default()),
         ("seed", settings.seed.to_string()),
         ("description", settings.describe),

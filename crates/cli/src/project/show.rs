@@ -31,6 +31,9 @@ pub(crate) struct Search {
     /// Only the records that stand so
     #[arg(long, value_parser = one_of::<Standing>(STANDINGS))]
     standing: Option<Standing>,
+    /// Only the records with this class or number
+    #[arg(long, value_name = "VALUE", conflicts_with = "standing", allow_negative_numbers = true)]
+    label: Option<String>,
     /// Only the records with a decision, the latest first
     #[arg(long)]
     decided: bool,
@@ -50,11 +53,14 @@ pub(super) fn show(Show { target, row, reviewer }: Show, global: &Global) -> Res
 }
 
 pub(super) fn search(arguments: Search, global: &Global) -> Result<()> {
-    let Search { target, words, standing, decided, tag, count: limit, reviewer } = arguments;
+    let Search { target, words, standing, label, decided, tag, count: limit, reviewer } = arguments;
+    let mut project = target.open()?;
+    let label = label.map(|text| project.choice(&text, None)).transpose()?;
+    let standing = label.map(Standing::from).or(standing);
     let words = words.iter().map(|phrase| format!("\"{}\"", phrase.replace('"', " "))).collect();
     let search =
         rarefind_project::Search { words, standing, decided, tag, limit, ..Default::default() };
-    let found = target.open()?.search(&reviewer.reviewer, &search)?;
+    let found = project.search(&reviewer.reviewer, &search)?;
     if global.json {
         return output::json(&found);
     }
@@ -64,7 +70,7 @@ pub(super) fn search(arguments: Search, global: &Global) -> Result<()> {
             true => values.collect::<Vec<_>>().join(", "),
             false => record.title.clone(),
         };
-        vec![record.row.to_string(), record.standing.to_string(), cut(&words, LINE_LETTERS)]
+        vec![record.row.to_string(), project.word(record.standing), cut(&words, LINE_LETTERS)]
     };
     output::note(format_args!("{} of {} records", found.records.len(), found.total));
     let lines = found.records.iter().map(line);
@@ -80,14 +86,18 @@ pub(super) fn in_full(record: &Record) -> String {
         let all = record.proposal.iter().flat_map(|proposal| &proposal.reasons);
         joined(all.filter(|reason| (reason.weight > 0.0) == positive).map(|reason| &reason.name))
     };
-    let decisions = record.decisions.iter().map(|it| match it.reviewer.is_empty() {
-        true => format!("{} (from a file)", it.choice),
-        false => format!("{} ({}, {})", it.choice, it.reviewer, it.at),
+    let decisions = record.decisions.iter().map(|it| {
+        let choice = it.label.clone().unwrap_or_else(|| it.choice.to_string());
+        match it.reviewer.is_empty() {
+            true => format!("{choice} (from a file)"),
+            false => format!("{choice} ({}, {})", it.reviewer, it.at),
+        }
     });
     let is_audit = record.proposal.as_ref().is_some_and(|proposal| proposal.audit);
     let known = [
         ("DOI", joined(&record.doi)),
-        ("drawn", joined(is_audit.then_some("at random, for the audit"))),
+        ("drawn", joined(is_audit.then_some("at random, as a check"))),
+        ("predicted", joined(record.proposal.as_ref().and_then(|it| it.predicted.as_ref()))),
         ("for", reasons(true)),
         ("against", reasons(false)),
         ("duplicate of", joined(record.duplicate_of)),

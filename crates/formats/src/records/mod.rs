@@ -1,6 +1,7 @@
 //! Records with every field as it came.
 
 mod align;
+mod answers;
 mod check;
 mod fingerprints;
 mod near_copies;

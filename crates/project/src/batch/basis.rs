@@ -4,8 +4,8 @@
 //! another file. A cell that still holds the same was not edited, whatever the project holds now.
 
 use super::filled;
+use crate::Project;
 use crate::store::Mark;
-use crate::{Choice, Project};
 use anyhow::{Context, Result};
 use rarefind_formats::ExtraColumn;
 use std::fmt;
@@ -30,7 +30,7 @@ pub(super) struct Basis {
 }
 
 impl Basis {
-    /// Whether a part of the line held this. A label is given as its [`Choice`] is spelt.
+    /// Whether a part of the line held this. A label is given as its [word](Project::word).
     pub fn held(&self, part: Part, text: &str) -> bool {
         self.fingerprints[part as usize] == fingerprint(text)
     }
@@ -45,7 +45,7 @@ impl Project {
         let lines = columns.first().map_or(0, |column| column.cells.len());
         let cells = (0..lines).map(|at| {
             let cell = |cells: Option<_>| cells.and_then(|cells| filled(cells, at)).unwrap_or("");
-            let label = cell(labels).parse::<Choice>().map(|it| it.to_string());
+            let label = self.state.choice(cell(labels), None).map(|it| self.word(it));
             let label = label.ok().filter(|_| !cell(labels).is_empty()).unwrap_or_default();
             let fingerprints = [&label, cell(notes), cell(tags)].map(fingerprint);
             Basis { state, fingerprints }.to_string()

@@ -61,10 +61,10 @@ impl Merge {
         if let Some(choice) = line.edit.choice {
             let now = match state.rows[row as usize].standing {
                 Standing::Open => String::new(),
-                standing => standing.to_string(),
+                standing => state.word(standing),
             };
             let edit = Edit { choice: Some(choice), ..blank() };
-            cells.push(Cell { part: Part::Label, text: choice.to_string(), now, edit });
+            cells.push(Cell { part: Part::Label, text: state.word(choice), now, edit });
         }
         if let Some(note) = &line.edit.note {
             let now = joined_notes(state, row).trim().to_owned();

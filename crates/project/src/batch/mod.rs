@@ -9,7 +9,7 @@ use crate::export::column;
 use crate::refused::{refused, require};
 use crate::state::State;
 use crate::{Choice, Edit, Ground, Project, Record, Refused, Saved};
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use basis::Basis;
 use merge::Merge;
 use rarefind_core::Strings;
@@ -103,7 +103,7 @@ impl Project {
         };
         let decisions = sheet.column("decision");
         let is_unread = |at: usize| {
-            let choice = |cells| filled(cells, at)?.parse::<Choice>().ok();
+            let choice = |cells| self.state.choice(filled(cells, at)?, None).ok();
             let typed =
                 choice(labels).filter(|&typed| decisions.and_then(choice) != Some(typed))?;
             let row = self.state.shown(rows.get(at).trim().parse::<f64>().ok()? as u32).ok()?;
@@ -118,7 +118,8 @@ impl Project {
             sheet.column(name).with_context(lacks)
         };
         let rows = column("row")?;
-        let labels = column(reading.label.as_deref().unwrap_or("label"))?;
+        let labels =
+            column(reading.label.as_deref().or(reading.target.as_deref()).unwrap_or("label"))?;
         let [notes, tags] = ["note", "tags"].map(|name| {
             let further = (2..).map_while(|part| sheet.column(&format!("{name} (part {part})")));
             sheet.column(name).into_iter().chain(further).collect::<Vec<_>>()
@@ -126,11 +127,11 @@ impl Project {
         let bases = sheet.column(basis::HEADING);
         let decisions = sheet.column("decided_at").and(sheet.column("decision"));
         let read = |at: usize| {
-            let choice = filled(labels, at).map(str::parse).transpose();
+            let choice = filled(labels, at).map(|cell| self.state.choice(cell, reading.decimal));
             let split =
                 |tags: String| tags.split(TAG_SEPARATOR).map(|it| it.trim().into()).collect();
             let mut edit = Edit {
-                choice: choice.map_err(|fault: String| anyhow!(fault))?,
+                choice: choice.transpose()?,
                 note: whole_cell(&notes, at),
                 tags: whole_cell(&tags, at).map(split),
                 ..Edit::default()
@@ -165,9 +166,11 @@ fn check_agreement(state: &State, sheet: &Sheet, news: &[(usize, Edit)]) -> Resu
         let (first, first_at) = *said.entry(state.shown(edit.row)?).or_insert((choice, *at));
         require!(
             first == choice,
-            "{} says {first} and {} says {choice} of the same record",
+            "{} says {} and {} says {} of the same record",
             sheet.place(first_at),
-            sheet.place(*at)
+            state.word(first),
+            sheet.place(*at),
+            state.word(choice)
         );
     }
     Ok(())

@@ -1,8 +1,8 @@
 //! Hiding the duplicates among new records. The groups that a project has are never joined or split.
 
-use crate::Source;
 use crate::event::Event;
 use crate::project::Change;
+use crate::{Choice, Source};
 use anyhow::Result;
 use rarefind_formats::Records;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -13,7 +13,7 @@ struct Incoming<'a> {
     records: &'a Records,
     first_new: u32,
     /// The label that each came with.
-    labels: &'a [Option<bool>],
+    labels: &'a [Option<Choice>],
     /// The shown rows that a person has told from another.
     parted: BTreeSet<u32>,
 }
@@ -54,7 +54,7 @@ impl Change<'_> {
         groups: &[Option<u32>],
         records: &Records,
         first_new: u32,
-        labels: &[Option<bool>],
+        labels: &[Option<Choice>],
     ) -> Result<usize> {
         let groups = with_repeated_files(groups, records, self.state.sources.iter());
         let mut members: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
@@ -98,8 +98,10 @@ impl Change<'_> {
 
     /// Whether someone has parted these rows, or decided on them differently.
     fn are_told_apart(&self, shown: &BTreeSet<u32>, incoming: &Incoming) -> bool {
-        let labels = shown.iter().filter_map(|&row| self.state.rows[row as usize].standing.label());
-        labels.collect::<BTreeSet<bool>>().len() > 1
+        let mut labels =
+            shown.iter().filter_map(|&row| self.state.rows[row as usize].standing.labelled());
+        let first = labels.next();
+        labels.any(|label| Some(label) != first)
             || shown.iter().filter(|row| incoming.parted.contains(row)).count() > 1
     }
 
@@ -126,7 +128,7 @@ impl Change<'_> {
     /// Hides new rows behind `shown`, but for those whose label is not the group's, which it counts.
     fn hide_behind(&mut self, shown: u32, rows: &[u32], incoming: &Incoming) -> Result<usize> {
         // A lone opinion does not count: to keep a record apart for it would give it away.
-        let mut label = self.state.rows[shown as usize].standing.label();
+        let mut label = self.state.rows[shown as usize].standing.labelled();
         if shown >= incoming.first_new {
             label = label.or(incoming.labels[shown as usize]);
         }

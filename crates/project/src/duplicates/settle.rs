@@ -74,7 +74,7 @@ impl Change<'_> {
         require!(rows[0] != rows[1], "rows {row} and {other} are one record already");
         let has_opinion =
             rows.map(|row| state.decided(row).any(|it| it.decision.choice != Choice::Skip));
-        let labels = rows.map(|row| state.rows[row as usize].standing.label());
+        let labels = rows.map(|row| state.rows[row as usize].standing.labelled());
         // The message is the same whatever a blind reviewer may not know.
         require!(
             has_opinion != [true; 2] || labels[0].is_some() && labels[0] == labels[1],

@@ -8,9 +8,9 @@ pub(crate) use verdict::proven_rule;
 use crate::agreement::Agreement;
 use crate::evidence::Evidence;
 use crate::state::State;
-use crate::{Decision, Left, Origin, Project, Standing};
+use crate::{ClassCount, Decision, Left, Measured, Origin, Project, Quality, Standing};
 use anyhow::Result;
-use rarefind_core::Goal;
+use rarefind_core::{Goal, TargetKind};
 use serde::Serialize;
 use verdict::Judge;
 
@@ -23,12 +23,23 @@ pub struct Status {
     pub strategy: String,
     /// What the labels are for.
     pub goal: Goal,
+    /// What a label is.
+    pub target: TargetKind,
     /// Whether each record goes to two reviewers.
     pub double: bool,
     /// Every record.
     pub rows: usize,
     /// The records that are hidden behind another.
     pub duplicates: usize,
+    /// The records with a label, with those from files.
+    pub labelled: usize,
+    /// The classes, if there are several.
+    pub classes: Vec<ClassCount>,
+    /// The best numbers, the best first, if they are sought.
+    pub best: Vec<Measured>,
+    /// How good the model is, if the goal is to learn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quality: Option<Quality>,
     /// The positives, with those from files.
     pub positives: usize,
     /// The negatives, with those from files.
@@ -52,9 +63,12 @@ pub struct Status {
     /// The records labelled and the positives found, without priors: at the start, at each
     /// positive, and now.
     pub curve: Vec<[usize; 2]>,
-    /// The positives that are still to be found.
+    /// The positives that are still to be found. It is empty unless this is a
+    /// [search](Project::is_search).
+    #[serde(skip_serializing_if = "Left::is_absent")]
     pub left: Left,
-    /// The stopper's verdict.
+    /// The stopper's verdict. It too is empty unless this is a search.
+    #[serde(skip_serializing_if = "Stopping::is_absent")]
     pub stopping: Stopping,
     /// For comparison, those of `hypergeometric` and, on a review, of `calibrated`.
     pub other_rules: Vec<Stopping>,
@@ -84,11 +98,25 @@ impl Project {
     pub fn status(&mut self) -> Result<Status> {
         self.catch_up()?;
         let (state, settings) = (&self.state, &self.state.settings);
-        let mut counts = [0; 6];
+        let (mut shown, mut labelled) = (0, 0);
+        let mut counts = [
+            Standing::Open,
+            Standing::No,
+            Standing::Yes,
+            Standing::Skip,
+            Standing::Awaiting,
+            Standing::Conflict,
+        ]
+        .map(|standing| (standing, 0_usize));
         for row in state.rows.iter().filter(|row| row.duplicate_of.is_none()) {
-            counts[row.standing as usize] += 1;
+            shown += 1;
+            labelled += usize::from(row.standing.labelled().is_some());
+            if let Some((_, count)) = counts.iter_mut().find(|it| it.0 == row.standing) {
+                *count += 1;
+            }
         }
-        let count = |standing| counts[standing as usize];
+        let count =
+            |standing: Standing| counts.iter().find(|it| it.0 == standing).map_or(0, |it| it.1);
         let evidence = Evidence::new(state);
         let judge = Judge::new(state, &evidence, count);
         let reviewers = state.reviewers.iter().map(|(name, decisions)| Reviewer {
@@ -102,7 +130,12 @@ impl Project {
             goal: settings.goal,
             double: settings.double,
             rows: state.rows.len(),
-            duplicates: state.rows.len() - counts.iter().sum::<usize>(),
+            duplicates: state.rows.len() - shown,
+            target: state.target().kind(),
+            labelled,
+            classes: state.class_counts()?,
+            best: if settings.goal == Goal::Find { state.best() } else { Vec::new() },
+            quality: Quality::new(state),
             positives: count(Standing::Yes),
             negatives: count(Standing::No),
             skipped: count(Standing::Skip),

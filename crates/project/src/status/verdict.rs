@@ -3,12 +3,12 @@
 use crate::Standing;
 use crate::evidence::Evidence;
 use crate::state::State;
-use rarefind_core::{Goal, Verdict};
+use rarefind_core::Verdict;
 use serde::Serialize;
 use toml::{Table, toml};
 
 /// Whether the search may end.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Stopping {
     /// The stopper's name.
     pub rule: String,
@@ -20,6 +20,12 @@ pub struct Stopping {
     pub headline: &'static str,
     /// The verdict in plain words.
     pub message: String,
+}
+
+impl Stopping {
+    pub(crate) fn is_absent(&self) -> bool {
+        self.rule.is_empty()
+    }
 }
 
 /// The rule `name`, with the target of the rule `chosen`.
@@ -85,8 +91,7 @@ impl<'a> Judge<'a> {
         if self.state.has_abstracts() {
             rules.push(toml! { use = "calibrated" });
         }
-        rules
-            .retain(|rule| settings.goal == Goal::Find && name_of(rule) != name_of(&settings.stop));
+        rules.retain(|rule| self.state.is_search() && name_of(rule) != name_of(&settings.stop));
         rules.iter().map(|rule| self.by(rule)).collect()
     }
 
@@ -96,12 +101,12 @@ impl<'a> Judge<'a> {
     }
 
     fn by(&self, rule: &Table) -> Stopping {
+        if !self.state.is_search() {
+            return Stopping::default();
+        }
         let no_verdict = |message| Verdict { stop: false, statistic: None, message };
-        let learns = self.state.settings.goal == Goal::Learn;
+
         let Verdict { stop: is_met, statistic, mut message } = match self.state.stopping(rule) {
-            _ if learns => no_verdict(
-                "Stopping rules are for a search, and this project learns a classifier.".into(),
-            ),
             Ok(stopping) => self.evidence.verdict(&stopping),
             Err(fault) => no_verdict(format!("The stopping rule is not available: {fault}")),
         };
@@ -121,7 +126,7 @@ impl<'a> Judge<'a> {
             if self.skipped > 0 {
                 to_settle.push(format!("the skipped records ({})", self.skipped));
             }
-            if !learns && !to_settle.is_empty() {
+            if !to_settle.is_empty() {
                 message = format!("To finish, settle {}.", to_settle.join(" and "));
             }
             "Nothing new is left to screen"

@@ -35,11 +35,11 @@ pub(super) async fn preview(
     State(keeper): State<Keeper>,
     form: Multipart,
 ) -> Answer<Json<Preview>> {
-    let (upload, Choices { reading, .. }) = receive(form).await?;
+    let (upload, Choices { reading, options }) = receive(form).await?;
     let preview = keeper.at_place(move |place| {
         let mut preview = match place.find()? {
             Some(project) => upload.read(|files| project.preview(files, &reading))?,
-            None => upload.read(|files| Draft::read(files, &reading))?.preview(),
+            None => upload.read(|files| Draft::read_for(options.goal, files, &reading))?.preview(),
         };
         upload.shorten(&mut preview.notes);
         if let Some(added) = &mut preview.added {
