@@ -29,6 +29,10 @@ static FILES: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
     add("labelled.csv review.csv", &text);
     add("segment.csv.gz", &with_class(300));
     add("concrete.csv.gz", &with_score(300).replacen("score", "value", 1));
+    add(
+        "plots.csv compounds.csv",
+        &pool(300, |_| None).replace(",label\n", "\n").replace(",\n", "\n"),
+    );
     add("embase.ris", &citations(0..40, "TY  - JOUR\nTI  - TITLE\nAB  - TEXT\nER  -\n\n"));
     add("pubmed.nbib", &citations(30..70, "PMID- ROW\nTI  - TITLE\nAB  - TEXT\n\n"));
     add("scopus.csv", &format!("Title,Abstract\n{}", citations(60..100, "TITLE,TEXT\n")));

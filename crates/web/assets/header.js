@@ -3,6 +3,7 @@
 import { button, dialog, el, fill, svg } from "./dom.js";
 import { bindEverywhere } from "./keys.js";
 import { go } from "./navigation.js";
+import { labelKeys } from "./record/choices.js";
 import { isTeam, state } from "./state.js";
 import { expectText } from "./typing.js";
 import { count } from "./words.js";
@@ -18,8 +19,6 @@ const TABS = [
 ];
 
 const KEYS = [
-  ["Y", "Yes"],
-  ["N", "No"],
   ["S", "Skip"],
   ["U", "Undo your last decision, and show its record"],
   ["B", "Back, from a record that you picked"],
@@ -45,7 +44,10 @@ function switchTheme() {
 function showKeys() {
   const list = el(
     "dl.keys",
-    KEYS.map(([key, action]) => [el("dt", el("kbd", key)), el("dd", action)]),
+    [...(state.status ? labelKeys() : []), ...KEYS].map(([key, action]) => [
+      el("dt", el("kbd", key)),
+      el("dd", action),
+    ]),
   );
   const box = dialog(
     "Keys",

@@ -55,6 +55,9 @@ export function currentChoice(record) {
   return state.settings.double && !takesFinalDecision(record) ? record.mine : record.standing;
 }
 
+/** Whether positives are sought, so that stopping rules and PRISMA apply. */
+export const isSearch = () => "stopping" in state.status;
+
 /** Whether anyone else takes part, or is meant to. */
 export const isTeam = () =>
   !state.me.lead ||

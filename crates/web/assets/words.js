@@ -31,19 +31,6 @@ export const itemsOf = (text) =>
     .map((item) => item.trim())
     .filter(Boolean);
 
-export const STANDINGS = {
-  open: "Not screened",
-  yes: "Yes",
-  no: "No",
-  skip: "Skipped",
-  awaiting: "Awaits a second reviewer",
-  conflict: "Conflict",
-};
-
-export function standingChip(standing) {
-  return el(`span.chip.${standing === "conflict" ? "flag" : standing}`, STANDINGS[standing]);
-}
-
 export function whoAndWhen({ origin, reviewer, at }) {
   if (origin === "prior") return "from the file";
   return `${origin === "resolution" ? "settled by " : ""}${reviewer}, ${when(at)}`;

@@ -27,7 +27,7 @@ use std::io::{BufWriter, Write};
 use std::ops::Range;
 use std::path::Path;
 
-/// A column to write after the records' own. One named `label` holds 1, 0 or nothing.
+/// A column to write after the records' own. One named `label` holds 1 or 0, a class or a number.
 #[derive(Clone, Debug)]
 pub struct ExtraColumn {
     /// Its heading.
@@ -250,7 +250,9 @@ impl<'a> Export<'a> {
             let is_number = |cell| is_missing(cell) || cell.parse::<f64>().is_ok();
             let numeric = !is_remark && cells.iter().all(is_number);
             let kind = if numeric { ColumnKind::Number } else { ColumnKind::Text };
-            let (is_label, cells) = (name == "label", Cells::Extra(cells));
+            let is_label =
+                name == "label" && records.schema.target() == rarefind_core::Target::Binary;
+            let cells = Cells::Extra(cells);
             columns.push(Written {
                 name: name.clone(),
                 role: None,

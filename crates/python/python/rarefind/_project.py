@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from . import _native, _spool, _strategies
-from ._loop import answers
+from ._loop import answers, row_numbers
 from ._native import Error
 from ._strategies import Strategy
 from ._wire import Path, count, encode, report
 
-_WHOLE_NUMBERS = ("row", "label", "rank", "duplicate_of")
+_WHOLE_NUMBERS = ("row", "rank", "duplicate_of")
+_LABELS = ("label", "predicted")
 
 
 class Project:
@@ -37,6 +38,9 @@ class Project:
         labels: str | None = None,
         *,
         goal: Literal["find", "learn"] = "find",
+        classes: Iterable[Any] | None = None,
+        target: str | None = None,
+        lower_is_better: bool = False,
         strategy: Strategy = "auto",
         settings: Mapping[str, Any] | None = None,
         stop: str | Mapping[str, Any] | None = None,
@@ -58,6 +62,12 @@ class Project:
         ----------
         labels
             The column of labels that are known already. A usual name is recognised.
+        classes
+            The classes, if there are several. To learn, they are otherwise found from the labels.
+        target
+            The column of a number to find the best of or to learn, or a name for a new one.
+        lower_is_better
+            Whether the lowest numbers are sought.
         stop
             The stopper whose verdict `status` gives.
         double
@@ -71,6 +81,12 @@ class Project:
         options |= {"describe": describe, "group_duplicates": group_duplicates}
         choices = _choices(options, strategy, settings, embed)
         read = {**(read or {}), **({"label": labels} if labels else {})}
+        if classes is not None:
+            read["classes"] = [str(name) for name in classes]
+        if target is not None:
+            read["target"] = target
+        if lower_is_better:
+            read["lower_is_better"] = True
         with _spool.files(data, vectors, read) as (files, reading):
             report(_native.Project.create(path, files, reading, choices))
         return cls(path, reviewer)
@@ -87,6 +103,13 @@ class Project:
         choices = _choices({"stop": stop, "describe": describe}, strategy, settings, None)
         self._native.configure(self.reviewer, choices)
 
+    def add_classes(self, *names: Any) -> None:
+        """Adds classes to a project of several. Every decision stays."""
+        self._native.add_classes(self.reviewer, [str(name) for name in names])
+
+    def _target(self) -> str:
+        return str(json.loads(self._native.target()))
+
     def _holds_vectors(self) -> bool:
         """Whether it was made of a `.npy` file, whose records have no field but their number."""
         first = json.loads(self._native.record(self.reviewer, 0))
@@ -100,19 +123,31 @@ class Project:
     def next(self, n: int = 1) -> pd.DataFrame:
         """The records to look at now, as text and indexed by row, with the model's `probability`.
 
-        They stay the same until something is labelled.
+        Several classes and a number have `predicted` in its place. The records stay the same until
+        something is labelled.
         """
         records = json.loads(self._native.next(self.reviewer, count("n", n)))
         index = pd.Index([record["row"] for record in records], dtype=np.int64, name="row")
-        chances = [(record["proposal"] or {}).get("probability") for record in records]
+        proposals = [record["proposal"] or {} for record in records]
         frame = pd.DataFrame(list(map(_fields, records)), index)
+        if (target := self._target()) != "binary":
+            guesses = [proposal.get("predicted") for proposal in proposals]
+            frame = frame.rename(columns={"predicted": "predicted_input"})
+            return frame.assign(predicted=np.array(guesses, float if target == "value" else object))
+        chances = [proposal.get("probability") for proposal in proposals]
         frame = frame.rename(columns={"probability": "probability_input"})
         return frame.assign(probability=np.array(chances, float))
 
     def label(
         self, rows: SupportsIndex | Iterable[SupportsIndex], labels: Any, note: str | None = None
     ) -> None:
-        """Records decisions as `Searcher.tell` takes them. A later one replaces an earlier."""
+        """Records yes or no as `Searcher.tell` takes them, classes by name, or numbers.
+
+        None skips a record. A later decision replaces an earlier.
+        """
+        if self._target() != "binary":
+            self._native.label_as(self.reviewer, _spelt(rows, labels), note)
+            return
         numbers, codes = answers(rows, labels)
         numbers = [_row(row) for row in numbers]
         self._native.label(self.reviewer, list(zip(numbers, codes, strict=True)), note)
@@ -173,9 +208,12 @@ class Project:
             f"{name}_input" if name in taken else name: _column(cells, is_number)
             for name, is_number, cells in own
         }
+        target = self._target()
+        whole = _WHOLE_NUMBERS + (_LABELS if target == "binary" else ())
+        numbers = (*whole, "score", *(_LABELS if target == "value" else ()))
         for name, cells in added:
-            column = _column(cells, name in (*_WHOLE_NUMBERS, "score"))
-            columns[name] = column.astype("Int64") if name in _WHOLE_NUMBERS else column
+            column = _column(cells, name in numbers)
+            columns[name] = column.astype("Int64") if name in whole else column
         return pd.DataFrame(columns).astype({"row": np.int64}).set_index("row")
 
     def export(self, path: Path) -> None:
@@ -229,6 +267,17 @@ def _row(row: SupportsIndex) -> int:
     if not 0 <= number < 2**32:
         raise Error(f"there is no row {number}")
     return number
+
+
+def _spelt(rows: Any, labels: Any) -> list[tuple[int, str | None]]:
+    """Each row with its class or number as text, or with None if it is skipped."""
+    numbers = row_numbers(rows if isinstance(rows, Iterable) else [rows])
+    is_one = isinstance(labels, str) or not isinstance(labels, Iterable)
+    listed = [labels] * len(numbers) if is_one else list(labels)
+    if len(listed) != len(numbers):
+        raise Error(f"there are {len(listed)} labels for {len(numbers)} rows")
+    texts = [None if pd.isna(label) else str(label) for label in listed]
+    return [(_row(row), text) for row, text in zip(numbers, texts, strict=True)]
 
 
 def _fields(record: dict[str, Any]) -> dict[str, str]:

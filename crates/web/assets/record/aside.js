@@ -4,8 +4,9 @@ import { get } from "../api.js";
 import { button, el, fill, panel } from "../dom.js";
 import { offerToMerge } from "../merging.js";
 import { TYPING_PAUSE_MS, whenEdited } from "../saving.js";
+import { standingChip } from "../standings.js";
 import { basisOf, saveEdit, state } from "../state.js";
-import { itemsOf, standingChip, whoAndWhen } from "../words.js";
+import { itemsOf, whoAndWhen } from "../words.js";
 import { asWritten } from "./highlight.js";
 
 export const tagChips = (tags) => tags.map((tag) => el("span.chip", tag));
@@ -35,7 +36,7 @@ function criteria() {
 
 function why({ proposal, row, title, abstract }) {
   if (!proposal) return null;
-  const { audit, reasons, probability, strategy, arm } = proposal;
+  const { audit, reasons, probability, predicted, strategy, arm } = proposal;
   const heaviest = Math.max(...reasons.map(({ weight }) => Math.abs(weight)));
   const inFull = (name) =>
     (name.includes("*") && asWritten(name, `${title}. ${abstract}`)?.toLowerCase()) || name;
@@ -47,10 +48,12 @@ function why({ proposal, row, title, abstract }) {
       el("span.unseen", weight > 0 ? "speaks for it" : "speaks against it"),
     ),
   ];
-  const untrained = reasons.length === 0 && state.status.positives === 0;
+  const { target, positives, goal } = state.status;
+  const untrained = target === "binary" && reasons.length === 0 && positives === 0;
+  const checked = goal === "learn" ? "how good the model is" : "how many are left";
   return panel(
     "Why this record",
-    audit && el("p", "It was drawn at random, to check how many are left."),
+    audit && el("p", `It was drawn at random, to check ${checked}.`),
     !audit &&
       untrained &&
       el(
@@ -66,6 +69,7 @@ function why({ proposal, row, title, abstract }) {
         `Row ${row}`,
         !audit && `${strategy}${arm && arm !== "main" ? ` (${arm})` : ""}`,
         !audit && !untrained && probability !== null && `score ${probability.toFixed(2)}`,
+        predicted && state.status.labelled > 0 && `predicted ${predicted}`,
       ]
         .filter(Boolean)
         .join(" · "),

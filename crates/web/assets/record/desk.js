@@ -2,36 +2,49 @@
 
 import { el, fill, setBusy } from "../dom.js";
 import { refresh } from "../navigation.js";
+import { toneOf, wordFor } from "../standings.js";
 import { basisOf, isTeam, state, unique } from "../state.js";
 import { isTextField, leftFieldsOf, takeStray } from "../typing.js";
-import { count, STANDINGS, titleOf } from "../words.js";
+import { qualityInBrief } from "../views/quality.js";
+import { count, titleOf } from "../words.js";
 import { article } from "./article.js";
 import { aside } from "./aside.js";
+import { labelActions, labelField } from "./choices.js";
 import { NOTHING_TO_UNDO, takeBack, takenBack } from "./undo.js";
 
 /** A second click as quick as this is a double click, and would label a record unread. */
 const DOUBLE_CLICK_MS = 300;
 
+function achieved({ target, goal, positives, labelled, best }) {
+  if (target === "binary") return `${count(positives)} ${goal === "find" ? "found" : "yes"}`;
+  return best.length > 0 ? `best ${best[0].value}` : `${count(labelled)} labelled`;
+}
+
 function progress() {
-  const { status, settings, me } = state;
+  const { status, me } = state;
   const screened = `${count(unique(status) - status.open)} of ${count(unique(status))} screened`;
-  const found = `${count(status.positives)} ${settings.goal === "find" ? "found" : "yes"}`;
-  const own =
-    isTeam() && el("span.for-wide-screens", ` · ${count(me.yes + me.no + me.skip)} by you`);
-  return [el("strong.yes", found), ` · ${screened}`, own];
+  const quality = status.quality && qualityInBrief(status.quality);
+  const own = isTeam() && el("span.for-wide-screens", ` · ${count(me.labelled + me.skip)} by you`);
+  return [el("strong.yes", achieved(status)), quality && ` · ${quality}`, ` · ${screened}`, own];
 }
 
 export function lastDecision(choice, record) {
-  return [el(`strong.${choice}`, STANDINGS[choice]), ` · ${titleOf(record)}`];
+  return [el(`strong.${toneOf(choice)}`, wordFor(choice)), ` · ${titleOf(record)}`];
 }
 
 /**
- * Makes a desk with Undo and a button for each of `offered`: `{ key, name, run }`. `run` gets what
- * is in sight, as `{ record, basis }`. Nothing runs while another action does, so that a decision
+ * Makes a desk with the labels, Undo and a button for each of `offered`: `{ key, name, run }`.
+ * `run` gets what is in sight, as `{ record, basis }`, and `decide` that and a label.
+ * Nothing runs while another action does, so that a decision
  * can only ever go to a record that was shown. `onUndo` gets the answer to an undo.
  */
-export function desk(offered, onUndo) {
-  const actions = [...offered, { key: "u", name: "Undo", run: undo, always: true }];
+export function desk(decide, offered, onUndo) {
+  const entry = labelField((choice) => perform({ run: (it) => decide(it, choice) }));
+  const actions = [
+    ...labelActions(decide),
+    ...offered,
+    { key: "u", name: "Undo", run: undo, always: true },
+  ];
   const [paper, side] = [el("article.record"), el("aside.stack")];
   const [message, counts] = [el("span.clipped", { role: "status" }), el("span")];
   let shown = null;
@@ -39,12 +52,17 @@ export function desk(offered, onUndo) {
   let clickedAt = -Infinity;
 
   async function perform({ run, always }) {
-    // A click leaves the focus where it was.
-    if (isTextField(document.activeElement)) document.activeElement.blur();
+    // A click leaves the focus where it was. The label's field keeps it, and so swallows the keys.
+    const focused = document.activeElement;
+    if (isTextField(focused) && focused !== entry?.field) focused.blur();
     if (node.ariaBusy === "true" || !(shown || always)) return;
     setBusy(node, true);
+    if (entry) entry.field.readOnly = true;
     flush();
-    await run(shown).finally(() => setBusy(node, false));
+    await run(shown).finally(() => {
+      setBusy(node, false);
+      if (entry) entry.field.readOnly = !shown;
+    });
   }
 
   async function undo() {
@@ -71,14 +89,19 @@ export function desk(offered, onUndo) {
       "button",
       attributes,
       action.name,
-      el("kbd", { "aria-hidden": "true" }, action.key.toUpperCase()),
+      action.key && el("kbd", { "aria-hidden": "true" }, action.key.toUpperCase()),
     );
   });
   const node = el(
     "div.desk",
     paper,
     side,
-    el("div.actions", buttons, el("p.ticker", message, counts)),
+    el(
+      state.status.target === "binary" ? "div.actions" : "div.actions.any-label",
+      entry?.node,
+      buttons,
+      el("p.ticker", message, counts),
+    ),
   );
   // A focused button would take the space bar, which the reader means for scrolling.
   for (const button of buttons)
@@ -114,21 +137,20 @@ export function desk(offered, onUndo) {
     fill(counts, progress());
     for (const [place, button] of buttons.entries())
       button.disabled = !(record || actions[place].always);
+    if (!entry) return;
+    entry.field.readOnly = !record;
+    entry.node.hidden = !record;
+    entry.begin("");
   }
 
   const keys = {
-    ...Object.fromEntries(actions.map((action) => [action.key, () => perform(action)])),
+    ...entry?.keys,
+    ...Object.fromEntries(
+      actions.filter(({ key }) => key).map((action) => [action.key, () => perform(action)]),
+    ),
     c: () => write("#note"),
     t: () => write("#tag"),
     z: () => paper.querySelector("#enlarge")?.click(),
   };
-  return { node, keys, show };
-}
-
-/** The actions yes and no. */
-export function yesAndNo(decide) {
-  return [
-    { key: "y", name: "Yes", tone: "yes", run: (shown) => decide(shown, "yes") },
-    { key: "n", name: "No", tone: "no", run: (shown) => decide(shown, "no") },
-  ];
+  return { node, keys, show, focus: entry?.field };
 }

@@ -3,8 +3,8 @@
 import { post, requestId } from "../api.js";
 import { el } from "../dom.js";
 import { save } from "../saving.js";
+import { standingChip, wordFor } from "../standings.js";
 import { absorb, state } from "../state.js";
-import { STANDINGS, standingChip } from "../words.js";
 
 export const NOTHING_TO_UNDO = "There is nothing to undo";
 
@@ -19,7 +19,7 @@ export function takeBack() {
 export function takenBack({ record, undone }) {
   return el(
     "p.notice",
-    el("strong", `You took back your “${STANDINGS[undone.choice]}” on this record. `),
+    el("strong", `You took back your “${wordFor(undone.choice)}” on this record. `),
     record.standing !== "open" && ["It now stands as ", standingChip(record.standing)],
   );
 }

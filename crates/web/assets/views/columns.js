@@ -11,11 +11,19 @@ const PAGE = 200;
 /** The changes to the reading that make a column be read as `kind`. */
 function readAs({ name, kind: now }, kind) {
   if (kind === "label") return { label: name, positive: undefined };
-  const unlabel = now === "label" && { label: undefined, "no-label": true, positive: undefined };
+  const unlabel = now === "label" && {
+    label: undefined,
+    target: undefined,
+    "no-label": true,
+    positive: undefined,
+  };
   return { ...unlabel, kinds: { [name]: kind } };
 }
 
-function labelUse({ positives, negatives, label_values: values }, reading, choose) {
+function labelUse(preview, reading, choose) {
+  const { target, classes, positives, negatives, label_values: values } = preview;
+  if (target === "value") return "A number";
+  if (target === "classes") return el("div.clipped", `Classes: ${classes.join(", ")}`);
   const isUnused = positives + negatives === 0 && values.length > 0 && !reading.positive;
   const menu = select(
     [

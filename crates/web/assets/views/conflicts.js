@@ -2,7 +2,7 @@
 
 import { get, post } from "../api.js";
 import { el } from "../dom.js";
-import { desk, lastDecision, yesAndNo } from "../record/desk.js";
+import { desk, lastDecision } from "../record/desk.js";
 import { settled } from "../saving.js";
 import { absorb, saveDecision } from "../state.js";
 import { showError } from "../trouble.js";
@@ -51,8 +51,7 @@ export async function conflictsView() {
     return load().catch(showError);
   }
 
-  const place = desk([
-    ...yesAndNo(decide),
+  const place = desk(decide, [
     { key: "s", name: "Later", run: () => move(1) },
     { key: "b", name: "Previous", run: () => move(-1) },
   ]);

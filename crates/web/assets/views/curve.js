@@ -3,11 +3,11 @@
 import { el, fill, svg } from "../dom.js";
 import { count } from "../words.js";
 
-const HEIGHT = 260;
-const MARGIN = { top: 12, right: 20, bottom: 26, left: 44 };
+export const HEIGHT = 260;
+export const MARGIN = { top: 12, right: 20, bottom: 26, left: 44 };
 
 /** Round whole numbers from 0 to at least `most`. */
-function ticks(most, wanted) {
+export function ticks(most, wanted) {
   const power = 10 ** Math.max(0, Math.floor(Math.log10(most / wanted)));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power * wanted >= most);
   return Array.from({ length: Math.max(1, Math.ceil(most / step)) + 1 }, (_, n) => n * step);
@@ -57,15 +57,22 @@ function draw(width, points, caption) {
   );
 }
 
-/** `points` are `[screened, found]`: at the start, at each positive and at the end. */
-export function curve(points) {
-  const [frame, caption] = [
-    el("div", { style: { height: `${HEIGHT}px` } }),
-    el("figcaption.quiet"),
-  ];
+/** A frame for a chart, which `drawAt` draws again at each width. */
+export function resizing(drawAt) {
+  const frame = el("div", { style: { height: `${HEIGHT}px` } });
   const redraw = ([{ contentRect }]) => {
-    if (contentRect.width > 0) fill(frame, draw(contentRect.width, points, caption));
+    if (contentRect.width > 0) fill(frame, drawAt(contentRect.width));
   };
   new ResizeObserver(redraw).observe(frame);
-  return el("figure", caption, frame);
+  return frame;
+}
+
+/** `points` are `[screened, found]`: at the start, at each positive and at the end. */
+export function curve(points) {
+  const caption = el("figcaption.quiet");
+  return el(
+    "figure",
+    caption,
+    resizing((width) => draw(width, points, caption)),
+  );
 }

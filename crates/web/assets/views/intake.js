@@ -13,24 +13,33 @@ const NO_COLUMN_CHOICES = {
   label: undefined,
   "no-label": false,
   positive: undefined,
+  target: undefined,
+  "lower-is-better": undefined,
+  classes: undefined,
   "title-column": undefined,
   "abstract-column": undefined,
 };
 
 function changed(reading, changes) {
   const merged = { ...reading, ...changes, kinds: { ...reading.kinds, ...changes.kinds } };
-  if (changes.label) {
+  const label = changes.label ?? changes.target;
+  if (label) {
     merged["no-label"] = false;
-    delete merged.kinds[changes.label];
+    delete merged.kinds[label];
   }
+  if (changes.target)
+    Object.assign(merged, { label: undefined, positive: undefined, classes: undefined });
+  else if (changes.label || changes.classes) merged.target = undefined;
+  if (!merged.target) merged["lower-is-better"] = undefined;
   return merged;
 }
 
 /**
  * `submit` is enabled while the preview in sight is that of the present files and choices, and
- * `footer` stands under the preview. `onpreview` is called with each one.
+ * `footer` stands under the preview. `onpreview` is called with each one. `goal` gives a new
+ * project's, by which its labels are read.
  */
-export function intake({ submit, footer, onpreview }) {
+export function intake({ submit, footer, onpreview, goal }) {
   const message = el("div.stack", { role: "status", hidden: true });
   const options = readingOptions((changes) => read(changed(reading, changes)));
   const panels = previewPanels(chooseForColumn, options.notice);
@@ -61,7 +70,7 @@ export function intake({ submit, footer, onpreview }) {
     say(files.length > 0 && ready.hidden && el("p.quiet", "Reading…"));
     if (files.length === 0) return;
     try {
-      const preview = await upload("preview", files, { reading });
+      const preview = await upload("preview", files, { reading, options: { goal: goal?.() } });
       if (mine !== reads) return;
       say();
       panels.show(preview, reading);
@@ -87,6 +96,7 @@ export function intake({ submit, footer, onpreview }) {
 
   return {
     nodes: [zone.node, message, options.node, ready],
+    reread: () => read(reading),
     /** Sends the files as they were previewed. Resolves to null, and says why, if that fails. */
     async send(path, choices) {
       try {

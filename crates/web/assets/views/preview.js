@@ -27,13 +27,15 @@ function duplicates({ groups }) {
 function summary(preview, notice) {
   const { files, added } = preview;
   // When files are added, what counts is what they will change.
-  const { rows, duplicates, positives, negatives, kept } = added ?? preview;
+  const { rows, duplicates, labelled, positives, negatives, kept } = added ?? preview;
+  const isBinary = preview.target === "binary";
   return [
     figures([
       ["Records", count(rows)],
       ["Duplicates", count(duplicates)],
-      ["Already yes", count(positives)],
-      ["Already no", count(negatives)],
+      !isBinary && ["Already labelled", count(labelled)],
+      isBinary && ["Already yes", count(positives)],
+      isBinary && ["Already no", count(negatives)],
       kept > 0 && ["Labels not used", count(kept)],
     ]),
     [...new Set([...preview.notes, ...(added?.notes ?? [])])].map((note) => notice(note)),

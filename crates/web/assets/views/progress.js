@@ -2,9 +2,10 @@
 
 import { get } from "../api.js";
 import { el, figures, panel } from "../dom.js";
-import { absorb, state, unique } from "../state.js";
+import { absorb, isSearch, unique } from "../state.js";
 import { count, plural } from "../words.js";
 import { curve } from "./curve.js";
+import { bestPanel, classesPanel, qualityPanel } from "./quality.js";
 import { exportPanel, methodsPanel, prismaPanel } from "./results.js";
 import { ownProgress, reviewersPanel } from "./shares.js";
 
@@ -57,10 +58,12 @@ function verdict(status) {
 
 export async function progressView() {
   const [{ status }, methods] = await Promise.all([get("state").then(absorb), get("methods")]);
-  const finds = state.settings.goal === "find";
+  const finds = isSearch();
+  const isBinary = status.target === "binary";
   const numbers = figures([
-    [finds ? "Found" : "Yes", count(status.positives), "yes"],
-    ["No", count(status.negatives)],
+    !isBinary && ["Labelled", count(status.labelled), "yes"],
+    isBinary && [finds ? "Found" : "Yes", count(status.positives), "yes"],
+    isBinary && ["No", count(status.negatives)],
     ["Skipped", count(status.skipped)],
     status.double && ["Await a second reviewer", count(status.awaiting)],
     status.double && ["Conflicts", count(status.conflicts)],
@@ -68,9 +71,14 @@ export async function progressView() {
   ]);
   const node = el(
     "div.view.narrow.stack",
-    finds ? verdict(status) : el("h1", "Progress"),
+    finds && verdict(status),
+    status.quality && qualityPanel(status.quality),
+    !finds && !status.quality && el("h1", "Progress"),
     numbers,
-    status.curve.at(-1)?.[0] > 0 &&
+    classesPanel(status),
+    bestPanel(status),
+    finds &&
+      status.curve.at(-1)?.[0] > 0 &&
       panel(
         "The found curve",
         curve(status.curve),
@@ -79,8 +87,8 @@ export async function progressView() {
     ownProgress(),
     reviewersPanel(status),
     el(
-      "div.pair",
-      prismaPanel(methods.prisma),
+      finds ? "div.pair" : "div",
+      finds && prismaPanel(methods.prisma),
       el("div.stack", exportPanel(), methodsPanel(methods.text)),
     ),
   );

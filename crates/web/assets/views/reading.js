@@ -1,12 +1,26 @@
 // Overrides for what is otherwise recognised from a file, and the notices that advise them.
 
 import { button, el, labelled, select } from "../dom.js";
-import { sentence } from "../words.js";
+import { itemsOf, sentence } from "../words.js";
 
 /** The options of `rarefind init` that a file may need, by their names there. */
 const OPTIONS = new Map([
   ["label", { label: "Label column" }],
   ["positive", { label: "Value that means yes" }],
+  [
+    "classes",
+    { label: "Classes", hint: "If there are several, with commas between", read: itemsOf },
+  ],
+  ["target", { label: "Number to predict", hint: "Its column, or a name for a new one" }],
+  [
+    "lower-is-better",
+    {
+      label: "Lower numbers are better",
+      values: ["true"],
+      names: { "": "No", true: "Yes" },
+      read: Boolean,
+    },
+  ],
   ["title-column", { label: "Title column" }],
   ["abstract-column", { label: "Abstract column" }],
   ["sheet", { label: "Sheet" }],
@@ -40,6 +54,7 @@ function inPageWords(message) {
   return message.replace(/\badd (?=`--)/g, "choose ").replace(FLAG, (flag, quoted, value, bare) => {
     const name = quoted ?? bare;
     if (name === "kind" && value) return `“Read as” ${kindIn(value)[1] ?? value}`;
+    if (name === "goal") return "“Goal”";
     if (BY_COLUMN.includes(name)) return "“Read as”";
     if (!OPTIONS.has(name)) return `\`rarefind init ${flag.replaceAll("`", "")}\` in a terminal`;
     return `“${OPTIONS.get(name).label}”${value ? ` ${value}` : ""}`;
@@ -52,12 +67,16 @@ function inPageWords(message) {
  */
 export function readingOptions(onchange) {
   const fields = new Map();
-  function control([name, { label, hint, values, maxlength }]) {
+  function control([name, { label, hint, values, maxlength, names, read = String }]) {
     const attributes = {
-      onchange: ({ target }) => onchange({ [name]: target.value || undefined }),
+      onchange: ({ target }) => onchange({ [name]: target.value ? read(target.value) : undefined }),
     };
     const field = values
-      ? select([["", "Recognise"], ...values.map((it) => [it, it])], "", attributes)
+      ? select(
+          ["", ...values].map((it) => [it, names?.[it] ?? (it || "Recognise")]),
+          "",
+          attributes,
+        )
       : el("input", { ...attributes, maxlength, placeholder: "Recognise" });
     fields.set(name, field);
     return labelled(label, field, hint);

@@ -3,11 +3,11 @@
 import { get, post } from "../api.js";
 import { button, el } from "../dom.js";
 import { back, go, refresh } from "../navigation.js";
-import { desk, lastDecision, yesAndNo } from "../record/desk.js";
+import { desk, lastDecision } from "../record/desk.js";
 import { takenBack } from "../record/undo.js";
 import { save } from "../saving.js";
+import { standingChip } from "../standings.js";
 import { absorb, saveDecision } from "../state.js";
-import { standingChip } from "../words.js";
 
 /** The answer to an undo in a list, until its record is shown. */
 let undoing = null;
@@ -40,8 +40,8 @@ export async function recordView(row) {
   }
 
   const place = desk(
+    decide,
     [
-      ...yesAndNo(decide),
       { key: "s", name: "Skip", run: (shown) => decide(shown, "skip") },
       { key: "b", name: "Back", run: async () => back() },
     ],

@@ -6,9 +6,10 @@ import { refresh } from "../navigation.js";
 import { tagChips } from "../record/aside.js";
 import { highlighter } from "../record/highlight.js";
 import { NOTHING_TO_UNDO, takeBack } from "../record/undo.js";
+import { STANDINGS, standingChip } from "../standings.js";
 import { absorb, basisOf, currentChoice, saveDecision, state } from "../state.js";
 import { showError } from "../trouble.js";
-import { plural, STANDINGS, standingChip, titleOf, whoAndWhen } from "../words.js";
+import { plural, titleOf, whoAndWhen } from "../words.js";
 import { showUndone } from "./record.js";
 
 const PAGE = 50;
@@ -44,7 +45,8 @@ function entry(first, terms) {
   const { row } = first.record;
   const mark = highlighter({ sought: terms.map((term) => `*${term}*`) });
   const about = el("div.stack");
-  const buttons = ["yes", "no"].map((choice) =>
+  // A class or a number is changed in the record's own view.
+  const buttons = (state.status.target === "binary" ? ["yes", "no"] : []).map((choice) =>
     button(`.${choice}`, () => relabel(choice), STANDINGS[choice]),
   );
   const link = el("a", { href: `#record/${row}`, dir: "auto" }, mark(titleOf(first.record)));
@@ -82,16 +84,16 @@ function entry(first, terms) {
     { role: "group", "aria-label": `Decision on row ${row}` },
     buttons,
   );
-  return { node: el("li", about, choices), draw };
+  return { node: el("li", about, buttons.length > 0 && choices), draw };
 }
 
 function filters(search, reload) {
-  const { double, reviewers, tags } = state.status;
+  const { double, reviewers, tags, target, classes } = state.status;
   const standings = [
     null,
     !search.decided && "open",
-    "yes",
-    "no",
+    target === "binary" && "yes",
+    target === "binary" && "no",
     "skip",
     double && "awaiting",
     double && "conflict",
@@ -116,8 +118,21 @@ function filters(search, reload) {
       () => search[key],
       () => Object.assign(search, { [key]: !search[key] }),
     );
+  const classMenu = select(
+    [["", "Any class"], ...classes.map(({ name }, place) => [place, name])],
+    "",
+    {
+      "aria-label": "Class",
+      onchange() {
+        search.standing = classMenu.value ? { class: Number(classMenu.value) } : null;
+        update();
+        reload();
+      },
+    },
+  );
   function update() {
     for (const [node, isOn] of pills) node.ariaPressed = isOn();
+    classMenu.value = search.standing?.class ?? "";
   }
   function onchange({ target }) {
     search.tag = target.value || null;
@@ -134,6 +149,7 @@ function filters(search, reload) {
           () => Object.assign(search, { standing }),
         ),
       ),
+    classes.length > 0 && classMenu,
     toggle("With a note or tag", "noted"),
     reviewers.length > 1 && toggle("Only mine", "mine"),
     (tags.length > 0 || search.tag) &&

@@ -3,7 +3,7 @@
 import { post } from "../api.js";
 import { button, el } from "../dom.js";
 import { refresh } from "../navigation.js";
-import { desk, lastDecision, yesAndNo } from "../record/desk.js";
+import { desk, lastDecision } from "../record/desk.js";
 import { absorb, saveDecision, state } from "../state.js";
 import { plural, sentence } from "../words.js";
 
@@ -36,13 +36,9 @@ function nothingLeft(problem) {
 }
 
 function mayStop() {
-  const { stop, message } = state.status.stopping;
+  const { stop, message } = state.status.stopping ?? {};
   const link = el("a", { href: "#progress" }, "See the results");
-  return (
-    stop &&
-    state.settings.goal === "find" &&
-    el("p.notice.yes", el("strong", "You may stop. "), message, " ", link)
-  );
+  return stop && el("p.notice.yes", el("strong", "You may stop. "), message, " ", link);
 }
 
 export async function screenView() {
@@ -56,10 +52,7 @@ export async function screenView() {
     else refresh();
   }
 
-  const place = desk([
-    ...yesAndNo(decide),
-    { key: "s", name: "Skip", run: (shown) => decide(shown, "skip") },
-  ]);
+  const place = desk(decide, [{ key: "s", name: "Skip", run: (shown) => decide(shown, "skip") }]);
   await show(absorb(await post("next", {})));
   return place;
 }

@@ -5,14 +5,14 @@ import { el, fill, labelled, panel, select } from "../dom.js";
 import { offerToMerge } from "../merging.js";
 import { refresh } from "../navigation.js";
 import { save, TYPING_PAUSE_MS, whenEdited } from "../saving.js";
-import { absorb, basedOn, basisOf, state } from "../state.js";
+import { absorb, basedOn, basisOf, isSearch, state } from "../state.js";
 import { warnBeforeUnblinding } from "../unblinding.js";
 import { itemsOf } from "../words.js";
 import { addingPanel } from "./adding.js";
 
 export const GOALS = [
-  ["find", "Find the positives"],
-  ["learn", "Learn a classifier"],
+  ["find", "Find the positives, or the best numbers"],
+  ["learn", "Learn a model"],
 ];
 
 /** The parameters of a stopping rule that are the user's target, in percent. */
@@ -92,6 +92,7 @@ function whatIsSought(answer) {
       "Separate keywords with commas; random* also matches randomised. They are highlighted, and the model does not see them.",
     ),
     state.session.has_text &&
+      state.status.target === "binary" &&
       labelled("Description", description, "A few words that the model counts as one yes."),
   );
 }
@@ -207,14 +208,20 @@ function method(answer) {
     read: (settings) => settings.title,
     write: (title) => ({ title }),
   });
+  const stopping = el("div", { hidden: !isSearch() }, ruleAndTarget(answer));
+  const saveGoal = saving(({ value }) => ({ goal: value }));
   const goal = select(GOALS, answer.settings.goal, {
-    onchange: saving(({ value }) => ({ goal: value })),
+    disabled: answer.status.target === "classes",
+    async onchange(event) {
+      await saveGoal(event);
+      stopping.hidden = !isSearch();
+    },
   });
   return group(
     "The project",
     el("div.pair", labelled("Name", name), labelled("Goal", goal)),
     strategyAndBudget(answer),
-    ruleAndTarget(answer),
+    stopping,
     doubleScreening({
       checked: answer.settings.double,
       onchange: saving(({ checked }) => ({ double: checked })),

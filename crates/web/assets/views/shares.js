@@ -5,11 +5,12 @@ import { isTeam, state } from "../state.js";
 import { count, plural } from "../words.js";
 
 export function ownProgress() {
-  const { name, yes, no, skip, awaiting, to_second } = state.me;
-  const { double } = state.status;
+  const { name, yes, no, labelled, skip, awaiting, to_second } = state.me;
+  const { double, target } = state.status;
   const numbers = figures([
-    ["Yes", count(yes), "yes"],
-    ["No", count(no)],
+    target !== "binary" && ["Labelled", count(labelled), "yes"],
+    target === "binary" && ["Yes", count(yes), "yes"],
+    target === "binary" && ["No", count(no)],
     ["Skipped", count(skip)],
     double && ["Await another's opinion", count(awaiting)],
     double && ["Await your opinion", count(to_second)],
@@ -31,9 +32,9 @@ export function reviewersPanel({ reviewers, agreement }) {
       el(
         "p",
         `They agreed on ${count(agreement.agreed)} of the ${plural(agreement.pairs, "record")} that two of them screened. `,
-        el("strong", `Cohen's kappa ${kappa}.`),
+        state.status.target !== "value" && el("strong", `Cohen's kappa ${kappa}.`),
       ),
-      el("small", "This counts first, blind opinions, with a skip as a third answer."),
+      el("small", "This counts first, blind opinions, with a skip as an answer of its own."),
     ],
   );
 }

@@ -48,9 +48,11 @@ function choices(onsubmit) {
 export function startView() {
   const submit = el("button.primary", { form: "choices" }, "Start screening");
 
-  function onpreview({ columns }) {
+  function onpreview({ columns, target }) {
+    if (target === "classes") form.elements.goal.value = "learn";
     const hasText = columns.some(({ kind, learnt }) => learnt && kind === "text");
-    form.elements.describe.disabled = form.elements.describe.parentNode.hidden = !hasText;
+    form.elements.describe.disabled = form.elements.describe.parentNode.hidden =
+      !hasText || target !== "binary";
   }
 
   async function create(options) {
@@ -62,7 +64,13 @@ export function startView() {
   }
 
   const form = choices(create);
-  const files = intake({ submit, footer: [form, el("div.commit", submit)], onpreview });
+  const files = intake({
+    submit,
+    footer: [form, el("div.commit", submit)],
+    onpreview,
+    goal: () => form.elements.goal.value,
+  });
+  form.elements.goal.addEventListener("change", files.reread);
   const introduction = el(
     "p.quiet",
     `Your records will be kept in ${state.session.name}. Nothing is stored until you start.`,
