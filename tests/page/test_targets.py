@@ -30,7 +30,7 @@ def test_classes_have_keys_a_history_and_an_estimate(serve: Serve, tab: Tab, tmp
     page = tab(server)
     drop(page, plots(tmp_path, 12))
     page.get_by_label("Goal").select_option("learn")
-    expect(page.get_by_text("Classes: <b>elm</b>, ash, oak")).to_be_visible()
+    expect(page.get_by_text("Classes: <b>elm</b>, ash, oak", exact=True)).to_be_visible()
     page.get_by_role("button", name="Start screening").click()
     given = {}
     for _ in range(26):
@@ -93,7 +93,7 @@ def test_one_of_many_classes_is_typed_to_settle_a_conflict(serve: Serve, tab: Ta
     rarefind("init", project, plots(tmp_path, 0), "--classes", names, "--double")
     rarefind("label", project, 5, "kind a", "--reviewer", "Ann")
     rarefind("label", project, 5, "kind b", "--reviewer", "Bob")
-    page = ready(tab(serve(None), "conflicts"))
+    page = ready(tab(serve(None, "--reviewer", "Cy"), "conflicts"))
     expect(page.locator("aside .chip")).to_have_text(["kind a", "kind b"])
     page.keyboard.type("Kind L\n")
     expect(page.get_by_role("heading", name="No conflicts")).to_be_visible()

@@ -23,7 +23,10 @@ export async function conflictsView() {
 
   async function load(said) {
     await settled();
-    const { total, records, as_of } = await atPosition();
+    await show(await atPosition(), said);
+  }
+
+  async function show({ total, records, as_of }, said) {
     const [first] = records;
     if (!first)
       return place.show(
@@ -51,10 +54,11 @@ export async function conflictsView() {
     return load().catch(showError);
   }
 
+  const found = await atPosition();
   const place = desk(decide, [
     { key: "s", name: "Later", run: () => move(1) },
     { key: "b", name: "Previous", run: () => move(-1) },
   ]);
-  await load();
+  await show(found);
   return place;
 }

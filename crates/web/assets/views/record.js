@@ -39,6 +39,7 @@ export async function recordView(row) {
     await place.show(answer, standing(answer.record), lastDecision(choice, shown.record));
   }
 
+  const answer = undone || absorb(await get("record", { row }));
   const place = desk(
     decide,
     [
@@ -48,7 +49,7 @@ export async function recordView(row) {
     // The address follows, so that reloading shows the same record.
     ({ record }) => history.replaceState(null, "", `#record/${record.row}`),
   );
-  const answer = undone || absorb(await get("record", { row }));
+
   await place.show(answer, undone ? takenBack(undone) : standing(answer.record));
   return place;
 }

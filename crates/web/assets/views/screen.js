@@ -52,7 +52,9 @@ export async function screenView() {
     else refresh();
   }
 
+  // The desk follows the target, which the first answer brings.
+  const first = absorb(await post("next", {}));
   const place = desk(decide, [{ key: "s", name: "Skip", run: (shown) => decide(shown, "skip") }]);
-  await show(absorb(await post("next", {})));
+  await show(first);
   return place;
 }
