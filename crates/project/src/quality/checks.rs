@@ -29,6 +29,9 @@ pub(crate) struct Check {
     pub sizes: Vec<usize>,
     /// Its own.
     pub stratum: usize,
+    /// The proposed records with a label that the model gets wrong even now: those that are not
+    /// positive, and those that are.
+    pub unlearnt: [usize; 2],
 }
 
 /// A check among the next queries.
@@ -68,6 +71,7 @@ pub(crate) fn draw_checks(
     let sizes: Vec<usize> =
         strata.iter().map(|stratum| (stratum.len() as f64 / share).round() as usize).collect();
 
+    let unlearnt = unlearnt(state, session)?;
     let mut drawn = Vec::new();
     for (place, turn) in turns {
         let mut in_turn = (turn..turn + strata.len()).map(|turn| turn % strata.len());
@@ -75,10 +79,33 @@ pub(crate) fn draw_checks(
         let at = seed.named("row").at(place as u64).unit() * strata[stratum].len() as f64;
         let (row, guess) = strata[stratum].swap_remove(at as usize);
         session.hold(Query::sampled(row))?;
-        let check = Check { predicted: guess.answer.into(), labels, sizes: sizes.clone(), stratum };
+        let check = Check {
+            predicted: guess.answer.into(),
+            labels,
+            sizes: sizes.clone(),
+            stratum,
+            unlearnt,
+        };
         drawn.push(Drawn { place, row, check });
     }
     Ok(drawn)
+}
+
+/// See [`Check::unlearnt`].
+fn unlearnt(state: &State, session: &mut Session) -> Result<[usize; 2]> {
+    let mut errors = [0; 2];
+    if state.target().class_count() == 0 {
+        return Ok(errors);
+    }
+    let proposed = state.shown_rows().filter(|&row| state.proposal(row).is_some());
+    let (rows, labels): (Vec<u32>, Vec<Choice>) = proposed
+        .filter_map(|row| Some((row, state.rows[row as usize].standing.labelled()?)))
+        .unzip();
+    for (guess, label) in session.guesses(&rows)?.into_iter().zip(labels) {
+        errors[usize::from(label == Choice::Yes)] +=
+            usize::from(Choice::from(guess.answer) != label);
+    }
+    Ok(errors)
 }
 
 /// If the query after so many is a check, how many could come before it.

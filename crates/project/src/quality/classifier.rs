@@ -1,22 +1,17 @@
 //! The MCC or the accuracy, from the rate of errors in each stratum.
 //!
-//! Each rate has a posterior, and draws from them give the measure's. A few checks without an
-//! error leave a perfect stratum possible, which no such draw is. So the upper end comes from
-//! hopeful draws, in which such a stratum has no error, and the lower end from plain ones.
+//! Each rate has a posterior, and draws from them give the measure's. How far the model has mended
+//! the errors of its predecessors is not known, so each end of the interval has its own [`Outlook`].
 
 use super::{Check, QualityAt, Trial};
 use crate::Choice;
 use rarefind_core::{Seed, libm};
-use std::f64::consts::FRAC_PI_2;
+use std::ops::Range;
 
 const DRAWS: usize = 400;
-/// The share of the draws beyond each end of the interval.
-const TAIL: f64 = 0.04;
-/// The rates at which a posterior is worked out.
+/// The log-odds at which a posterior is worked out, and at how many.
+const LOG_ODDS: Range<f64> = -14.0..5.0;
 const GRID: usize = 96;
-/// In a sure stratum, errors beyond this share of the rarer class become less likely. No small
-/// sample could rule out that the many sure negatives hide more positives than were found.
-const USUAL_ERRORS: f64 = 0.1;
 
 /// Records of one predicted class, or of one true class, and how many of them are mistaken.
 #[derive(Clone, Copy, Default)]
@@ -39,16 +34,17 @@ struct Posterior {
 }
 
 impl Posterior {
-    /// The prior is Jeffreys', divided by 1 + rate / `usual_rate`.
-    fn new(checked: Tally, usual_rate: f64) -> Self {
+    /// The prior is Beta(`prior_errors`, ½), divided by 1 + rate / `usual_rate`.
+    fn new(checked: Tally, prior_errors: f64, usual_rate: f64) -> Self {
+        let wrong = checked.errors + prior_errors;
+        let right = checked.records - checked.errors + 0.5;
         let (mut rates, mut logarithms) = (Vec::new(), Vec::new());
         for step in 0..GRID {
-            // Jeffreys' prior is even in this angle, and squaring its steps resolves small rates.
-            let place = (step as f64 + 0.5) / GRID as f64;
-            let rate = libm::sin(FRAC_PI_2 * place * place).powi(2);
-            let likelihood = checked.errors * libm::log(rate)
-                + (checked.records - checked.errors) * libm::log(1.0 - rate);
-            logarithms.push(likelihood + libm::log(place / (1.0 + rate / usual_rate)));
+            let share = step as f64 / (GRID - 1) as f64;
+            let log_odds = LOG_ODDS.start + share * (LOG_ODDS.end - LOG_ODDS.start);
+            let rate = 1.0 / (1.0 + libm::exp(-log_odds));
+            let beta = wrong * libm::log(rate) + right * libm::log(1.0 - rate);
+            logarithms.push(beta - libm::log(1.0 + rate / usual_rate));
             rates.push(rate);
         }
         let peak = logarithms.iter().copied().fold(f64::MIN, f64::max);
@@ -67,58 +63,114 @@ impl Posterior {
     }
 }
 
+/// What one figure takes for granted.
+struct Outlook {
+    /// The errors that each stratum is thought to have, beside those that the checks suggest.
+    prior_errors: f64,
+    /// An error counts by this power of its check's [weight](Check::weight).
+    fading: i32,
+    /// The share of its first errors on the labelled records that the model would make on new ones
+    /// like them.
+    repeated: Range<f64>,
+    /// The share of the draws that lie below the figure.
+    quantile: f64,
+}
+
+struct Sample<'a> {
+    trials: &'a [Trial<'a>],
+    latest: &'a Check,
+    /// The labelled records belong to no stratum, and are the hardest. They go by their true class.
+    labelled: [Tally; 2],
+    /// The rate of errors among the recent checks of all strata. A model that errs much in one is
+    /// likely to err in the others.
+    overall: f64,
+}
+
 pub(super) fn estimate(trials: &[Trial], latest: &Check) -> QualityAt {
-    let sizes: Vec<f64> = latest.sizes.iter().map(|&size| size as f64).collect();
-    let is_binary = latest.predicted.label().is_some();
-    let mut checked = vec![Tally::default(); sizes.len()];
-    // The labelled records belong to no stratum, and are the hardest. They go by their true class.
     let mut labelled = [Tally::default(); 2];
+    let mut checked = Tally::default();
     for trial in trials {
-        let error = f64::from(u8::from(trial.predicted != trial.truth));
+        let error = f64::from(trial.predicted != trial.truth);
         labelled[usize::from(trial.truth == Choice::Yes)].add(1.0, error);
-        if let Some(check) = trial.check
-            && let Some(stratum) = checked.get_mut(check.stratum)
-        {
-            stratum.add(check.weight(latest), error);
+        if let Some(check) = trial.check {
+            checked.add(check.weight(latest).powi(2), error);
         }
     }
-    let of_side =
-        |side: usize| sizes.iter().skip(2 * side).take(2).sum::<f64>() + labelled[side].records;
-    let rarer = if is_binary { of_side(0).min(of_side(1)).max(1.0) } else { of_side(0) };
-    let posterior = |stratum: usize| {
-        let is_sure = stratum.is_multiple_of(2);
-        let usual_rate =
-            if is_sure { USUAL_ERRORS * rarer / sizes[stratum] } else { f64::INFINITY };
-        Posterior::new(checked[stratum], usual_rate)
-    };
-    let posteriors: Vec<Posterior> = (0..sizes.len()).map(posterior).collect();
+    let overall = checked.errors / checked.records;
+    let sample = Sample { trials, latest, labelled, overall };
+    let repeated = (2.0 * overall).min(1.0);
+    let likely =
+        Outlook { prior_errors: 0.05, fading: 2, repeated: repeated..repeated, quantile: 0.5 };
+    let wary = Outlook { prior_errors: 0.3, fading: 1, repeated: 0.0..1.0, quantile: 0.04 };
+    let hopeful = Outlook { prior_errors: 0.05, fading: 3, repeated: 0.0..0.0, quantile: 0.975 };
+    let estimate = sample.figure(&likely);
+    QualityAt {
+        labels: latest.labels,
+        estimate,
+        // No draw is perfect, and a model can be.
+        low: (100.0 * sample.figure(&wary).min(estimate)).floor() / 100.0,
+        high: (100.0 * sample.figure(&hopeful).max(estimate)).ceil() / 100.0,
+    }
+}
 
-    let sorted_draws = |is_hopeful: bool| {
+impl Sample<'_> {
+    fn is_binary(&self) -> bool {
+        self.latest.predicted.label().is_some()
+    }
+
+    fn posterior(&self, stratum: usize, outlook: &Outlook) -> Posterior {
+        let mut checked = Tally::default();
+        for trial in self.trials {
+            if let Some(check) = trial.check.filter(|check| check.stratum == stratum) {
+                let weight = check.weight(self.latest);
+                let error = f64::from(trial.predicted != trial.truth);
+                checked.add(weight, error * weight.powi(outlook.fading - 1));
+            }
+        }
+        Posterior::new(checked, outlook.prior_errors + 1.5 * self.overall, self.usual_rate(stratum))
+    }
+
+    /// In a sure stratum, errors beyond a share of the rarer class become less likely. No small
+    /// sample could rule out that the many sure negatives hide more positives than were found.
+    fn usual_rate(&self, stratum: usize) -> f64 {
+        if !stratum.is_multiple_of(2) {
+            return f64::INFINITY;
+        }
+        let sizes = &self.latest.sizes;
+        let of_side = |side: usize| {
+            sizes.iter().skip(2 * side).take(2).sum::<usize>() as f64 + self.labelled[side].records
+        };
+        let rarer = if self.is_binary() { of_side(0).min(of_side(1)) } else { of_side(0) };
+        (0.05 + 10.0 * self.overall.powi(2)) * rarer.max(1.0) / sizes[stratum] as f64
+    }
+
+    fn figure(&self, outlook: &Outlook) -> f64 {
+        let Check { sizes, unlearnt, .. } = self.latest;
+        let posteriors: Vec<Posterior> =
+            (0..sizes.len()).map(|stratum| self.posterior(stratum, outlook)).collect();
         let draw = |index: usize| {
             let seed = Seed(index as u64);
             let mut predicted = [Tally::default(); 2];
             for (stratum, posterior) in posteriors.iter().enumerate() {
-                let is_spared = is_hopeful && checked[stratum].errors == 0.0;
                 let rate = posterior.quantile(seed.at(stratum as u64).unit());
-                predicted[(stratum / 2).min(1)]
-                    .add(sizes[stratum], if is_spared { 0.0 } else { rate });
+                predicted[(stratum / 2).min(1)].add(sizes[stratum] as f64, rate);
             }
-            // On records like the labelled ones, the model now makes none to all of its errors then.
-            let repeated = if is_hopeful { 0.0 } else { seed.named("labelled").unit() };
-            let labelled = labelled.map(|it| Tally { errors: repeated * it.errors, ..it });
-            if is_binary { mcc(predicted, labelled) } else { accuracy(predicted[0], labelled[0]) }
+            let Range { start, end } = outlook.repeated;
+            let repeated = start + (end - start) * seed.named("labelled").unit();
+            let labelled = [0, 1].map(|side| {
+                let Tally { records, errors } = self.labelled[side];
+                let least = (unlearnt[side] as f64).min(records);
+                Tally { records, errors: least + repeated * (errors - least).max(0.0) }
+            });
+            if self.is_binary() {
+                mcc(predicted, labelled)
+            } else {
+                accuracy(predicted[0], labelled[0])
+            }
         };
         let mut draws: Vec<f64> = (0..DRAWS).map(draw).collect();
-        draws.sort_by(f64::total_cmp);
-        draws
-    };
-    let (plain, hopeful) = (sorted_draws(false), sorted_draws(true));
-    let beyond = (TAIL * DRAWS as f64) as usize;
-    QualityAt {
-        labels: latest.labels,
-        estimate: plain[DRAWS / 2].midpoint(hopeful[DRAWS / 2]),
-        low: plain[beyond],
-        high: hopeful[DRAWS - 1 - beyond],
+        let place = (outlook.quantile * DRAWS as f64) as usize;
+        *draws.select_nth_unstable_by(place, f64::total_cmp).1
     }
 }
 
