@@ -8,6 +8,7 @@ mod damage;
 mod duplicates;
 mod format;
 mod growing;
+mod models;
 mod quality;
 mod reviewers;
 mod setup;

@@ -23,6 +23,16 @@ pub(crate) fn print(text: impl Display) -> Result<()> {
 
 /// Writes one JSON value to standard output.
 pub(crate) fn json(value: &impl Serialize) -> Result<()> {
+    write_line(&json_line(value)?)
+}
+
+/// Writes some items of a JSON list, of which there is at least one. The caller closes the list.
+pub(crate) fn json_items(items: impl Iterator<Item: Serialize>, are_first: bool) -> Result<()> {
+    let items = items.map(|item| json_line(&item)).collect::<Result<Vec<_>>>()?;
+    write_line(&format!("{}{}", if are_first { '[' } else { ',' }, items.join(",")))
+}
+
+fn json_line(value: &impl Serialize) -> Result<String> {
     let mut line = String::new();
     // Such letters can only be inside strings, where an escape means the same to a program.
     for letter in serde_json::to_string(value)?.chars() {
@@ -31,7 +41,7 @@ pub(crate) fn json(value: &impl Serialize) -> Result<()> {
             false => line.push(letter),
         }
     }
-    write_line(&line)
+    Ok(line)
 }
 
 /// Writes a message to standard error. If that is closed, there is nobody left to tell.

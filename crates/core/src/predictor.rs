@@ -40,11 +40,16 @@ impl Scores {
         }
     }
 
-    /// Each record's place from the highest, from 1. That goes by the decision values, as
-    /// probabilities tie where they round to 0 or 1.
+    /// Each record's place from 1: the likeliest positive, the surest class or the best number
+    /// first. Two classes go by the decision values, as probabilities tie where they round to 0 or 1.
     pub fn ranks(&self) -> Vec<usize> {
-        let mut order: Vec<usize> = (0..self.decisions.len()).collect();
-        order.sort_by(|&a, &b| self.decisions[b].total_cmp(&self.decisions[a]));
+        let merit = |row: usize| match self.target {
+            Target::Classes { .. } => self.guess(row).score,
+            _ => self.decisions[row],
+        };
+        let merits: Vec<f32> = (0..self.decisions.len()).map(merit).collect();
+        let mut order: Vec<usize> = (0..merits.len()).collect();
+        order.sort_by(|&a, &b| merits[b].total_cmp(&merits[a]));
         let mut ranks = vec![0; order.len()];
         for (place, rank) in order.into_iter().zip(1..) {
             ranks[place] = rank;

@@ -1,19 +1,14 @@
 //! Every record with its decision, and the model's scores of old and new records.
 
-use crate::engine::{Follower, build_pool};
-use crate::refused::{refused, require};
+use crate::engine::Follower;
+use crate::refused::require;
 use crate::state::State;
 use crate::{Choice, Decision, Project, Standing};
 use anyhow::Result;
 use rarefind_core::{Guess, Predictions, Session, Target};
-use rarefind_formats::{
-    ExtraColumn, ReadOptions, Records, Role, Sheet, read_sheet, write_records, write_rows,
-};
+use rarefind_formats::{ExtraColumn, ReadOptions, Records, Sheet, read_sheet, write_records};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
-
-/// The cells that stand in for a title.
-const FIRST_CELLS: usize = 8;
 
 /// What an export holds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -22,19 +17,6 @@ pub struct Exported {
     pub rows: usize,
     /// Why `score` and `rank` are empty, if the model could not be fitted.
     pub unscored: Option<String>,
-}
-
-/// The model's opinion of a new record.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Prediction {
-    /// Its place among the new records, from 0.
-    pub row: u32,
-    /// The probability that it is positive.
-    pub score: f32,
-    /// Its place by score, from 1.
-    pub rank: usize,
-    /// Its title, or else its first cells.
-    pub title: String,
 }
 
 impl Project {
@@ -91,50 +73,15 @@ impl Project {
 
     /// A session that takes every label in one fit, as after a restart. One that has followed the
     /// labels one by one comes only within its solvers' tolerance of that.
-    fn fresh_session(&mut self) -> Result<Session> {
+    pub(crate) fn fresh_session(&mut self) -> Result<Session> {
         let pool = self.session()?.pool().clone();
         Ok(Follower::start(&self.state, pool)?.session)
-    }
-
-    /// Scores the records of other files, and adds nothing to the project. With `out`, it writes
-    /// them there with `score` and `rank`.
-    pub fn predict(
-        &mut self,
-        files: &[PathBuf],
-        reading: &ReadOptions,
-        out: Option<&Path>,
-    ) -> Result<Vec<Prediction>> {
-        out.into_iter().try_for_each(|file| self.check_may_replace(file, files))?;
-        self.catch_up()?;
-        let (mut records, own) = (self.records()?, self.state.rows.len());
-        records.append_files(files, reading).map_err(refused)?;
-        let pool = build_pool(&self.state.settings, records.dataset()?.table, own)?;
-        let rows: Vec<u32> = (own as u32..records.len() as u32).collect();
-        let mut session = Follower::start(&self.state, pool)?.session;
-        let (guesses, ranks) = scores_and_ranks(&mut session, &rows)?;
-        let predict = |at: usize| Prediction {
-            row: at as u32,
-            score: guesses[at].score,
-            rank: ranks[at],
-            title: match records.field(own + at, Role::Title) {
-                "" => records.row(own + at).take(FIRST_CELLS).collect::<Vec<_>>().join(", "),
-                title => title.to_owned(),
-            },
-        };
-        if let Some(file) = out {
-            let extra = [
-                column("score", &guesses, |guess| guess.score.to_string()),
-                column("rank", &ranks, usize::to_string),
-            ];
-            write_rows(file, &records, &rows, &extra)?;
-        }
-        Ok((0..rows.len()).map(predict).collect())
     }
 
     /// Spares the project and the files that records came from, whose other sheets and formulas no
     /// export has. Only their names are known, so an earlier result of the same name may go.
     /// Labels that were filled in and not yet read are spared too.
-    fn check_may_replace(&mut self, file: &Path, inputs: &[PathBuf]) -> Result<()> {
+    pub(crate) fn check_may_replace(&mut self, file: &Path, inputs: &[PathBuf]) -> Result<()> {
         let Ok(whole) = file.canonicalize() else { return Ok(()) };
         require!(whole != self.path, "{} is the project itself", file.display());
         self.catch_up()?;

@@ -10,6 +10,7 @@ mod experiments;
 mod frame;
 mod labels;
 mod matrix;
+mod model;
 mod project;
 mod session;
 mod shards;
@@ -38,6 +39,8 @@ mod native {
     use crate::experiments::{Results, run, simulate, verify};
     #[pymodule_export]
     use crate::matrix::Matrix;
+    #[pymodule_export]
+    use crate::model::{Model, ModelReader};
     #[pymodule_export]
     use crate::project::Project;
     #[pymodule_export]

@@ -197,6 +197,11 @@ impl Project {
         self.at_length(py, move |project| project.predict(&files, &parse(&reading)?, None))
     }
 
+    fn model(&self, py: Python) -> PyResult<crate::model::Model> {
+        let project = self.0.clone();
+        interruptible(py, 0, move |_| Ok(locked(&project).model()?.into()))
+    }
+
     /// The records' own columns, each with whether it holds numbers, and then those of an export.
     fn table<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let project = self.0.clone();

@@ -37,7 +37,7 @@ struct State {
 
 #[pyclass(module = "rarefind._native")]
 pub(crate) struct Session {
-    session: rarefind_core::Session,
+    pub(crate) session: rarefind_core::Session,
     /// The records, in whose own words and values reasons are given.
     records: rarefind_core::Table,
     /// The user's rows. A description is one more, after them.

@@ -3,14 +3,14 @@
 use crate::calls::{Error, detached, interruptible, parse};
 use crate::frame::{self, Column, strings};
 use crate::labels::{class_names, code_of_row};
-use crate::matrix::{Matrix, bytes, share};
+use crate::matrix::{Matrix, Offsets, bytes, share};
 use anyhow::ensure;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyTuple};
 use rarefind_core::{Categories, Labels, Numbers, Storage, Text, TextRole};
 use rarefind_formats::{
-    ColumnKind, Dataset, ReadOptions, duplicates, read_dataset, read_records,
-    require_something_to_learn, used_columns,
+    ColumnKind, Conversions, Dataset, ReadOptions, Template, duplicates, read_dataset,
+    read_records, require_something_to_learn, used_columns,
 };
 use rayon::prelude::*;
 use std::path::PathBuf;
@@ -42,6 +42,9 @@ pub(crate) struct Table {
     pub(crate) duplicate_of: Vec<Option<u32>>,
     /// Those of the data frame or the files, learnt from or not.
     read_columns: Vec<rarefind_formats::Column>,
+    conversions: Conversions,
+    /// The columns of the array that it was made of, and their offsets.
+    array: (usize, Arc<Offsets>),
 }
 
 impl From<rarefind_core::Table> for Table {
@@ -52,7 +55,9 @@ impl From<rarefind_core::Table> for Table {
 
 impl From<Dataset> for Table {
     fn from(dataset: Dataset) -> Self {
-        let Dataset { table, labels, notes, why_unlabelled, columns, file_rows, .. } = dataset;
+        let Dataset {
+            table, labels, notes, why_unlabelled, columns, conversions, file_rows, ..
+        } = dataset;
         let labels = Some(Arc::new(labels));
         let label = columns.iter().find(|column| column.kind == ColumnKind::Label);
         let label_column = label.map(|column| column.name.clone());
@@ -65,6 +70,8 @@ impl From<Dataset> for Table {
             file_rows,
             duplicate_of: Vec::new(),
             read_columns: columns,
+            conversions,
+            array: Default::default(),
         }
     }
 }
@@ -166,6 +173,7 @@ impl Table {
     /// With `scaled`, the user has asked for a scale, and so the columns are always numbers.
     #[staticmethod]
     fn of_matrix(py: Python, matrix: &Matrix, scaled: bool) -> PyResult<Self> {
+        let array = (matrix.0.columns(), matrix.offsets());
         let matrix = &matrix.0;
         detached(py, || {
             ensure!(
@@ -175,10 +183,12 @@ impl Table {
             let (rows, numbers) =
                 (matrix.rows(), Some(used_columns(Arc::new((**matrix).clone()))?));
             let mut table = rarefind_core::Table { rows, numbers, ..Default::default() };
-            if matches!(matrix.storage(), Storage::Bits(_)) || !scaled && needs_no_scaling(matrix) {
+            if matches!(matrix.storage(), Storage::Bits(_))
+                || !scaled && array.1.is_empty() && needs_no_scaling(matrix)
+            {
                 table.vectors.extend(table.numbers.take().map(|numbers| numbers.matrix));
             }
-            Ok(table.into())
+            Ok(Self { array, ..table.into() })
         })
     }
 
@@ -243,6 +253,18 @@ impl Table {
     #[getter]
     fn class_names(&self) -> Vec<String> {
         self.labels.as_deref().map_or(Vec::new(), |labels| class_names(labels).to_vec())
+    }
+
+    /// How new records become such a table, as JSON.
+    fn template(&self, py: Python) -> PyResult<String> {
+        let Self { table, read_columns, conversions, array: (width, offsets), .. } = self;
+        detached(py, || {
+            let template = match read_columns[..] {
+                [] => Template::without_headings(table, *width, offsets),
+                _ => Template::new(table, read_columns, conversions),
+            };
+            Ok(serde_json::to_string(&template)?)
+        })
     }
 
     fn __len__(&self) -> usize {

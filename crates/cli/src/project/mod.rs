@@ -2,6 +2,7 @@
 
 mod choices;
 mod duplicates;
+mod model;
 mod rescue;
 mod results;
 mod reviewers;
@@ -55,8 +56,10 @@ pub(crate) enum Command {
     Methods(Target),
     /// Write every record with its decision, note, tags, score and rank
     Export(results::Export),
-    /// Score new records with a project's model
-    Predict(results::Predict),
+    /// Write a project's model to a file, which scores new records by itself
+    Model(model::Model),
+    /// Score new records with a project's model, or with a saved one
+    Predict(model::Predict),
     /// Make a new project of all that is sound in a damaged one
     Rescue(rescue::Arguments),
 }
@@ -102,7 +105,8 @@ pub(crate) fn execute(command: Command, global: &Global) -> Result<()> {
         Command::Status(target) => results::status(target, global),
         Command::Methods(target) => results::methods(target, global),
         Command::Export(arguments) => results::export(arguments, global),
-        Command::Predict(arguments) => results::predict(arguments, global),
+        Command::Model(arguments) => model::save(arguments, global),
+        Command::Predict(arguments) => model::predict(arguments, global),
     }
 }
 

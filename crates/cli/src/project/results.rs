@@ -1,11 +1,10 @@
-//! `rarefind status`, `methods`, `export` and `predict`.
+//! `rarefind status`, `methods` and `export`.
 
 use super::{Target, listing};
-use crate::reading::ReadArguments;
 use crate::{Global, output};
 use anyhow::Result;
 use rarefind_core::TargetKind;
-use rarefind_project::{Agreement, Left, Methods, Prediction, Quality, Status, Stopping};
+use rarefind_project::{Agreement, Left, Methods, Quality, Status, Stopping};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -14,20 +13,6 @@ pub(crate) struct Export {
     target: Target,
     /// A .csv, .tsv, .xlsx, .parquet, .ris or .bib file
     file: PathBuf,
-}
-
-#[derive(clap::Args)]
-pub(crate) struct Predict {
-    #[command(flatten)]
-    target: Target,
-    /// The new records
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// Write them to this file, with their scores and ranks
-    #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
-    #[command(flatten)]
-    reading: ReadArguments,
 }
 
 pub(super) fn status(target: Target, global: &Global) -> Result<()> {
@@ -131,22 +116,4 @@ pub(super) fn export(Export { target, file }: Export, global: &Global) -> Result
         output::note(format_args!("note: the scores and ranks are empty: {why}"));
     }
     if global.json { output::json(&exported) } else { output::wrote(exported.rows, &file) }
-}
-
-pub(super) fn predict(
-    Predict { target, files, out, reading }: Predict,
-    global: &Global,
-) -> Result<()> {
-    let predictions = target.open()?.predict(&files, &reading.options(), out.as_deref())?;
-    let line = |Prediction { row, score, rank, title }: &Prediction| {
-        vec![row.to_string(), format!("{score:.4}"), rank.to_string(), output::cut(title, 70)]
-    };
-    match out {
-        _ if global.json => output::json(&predictions),
-        Some(file) => output::wrote(predictions.len(), &file),
-        None => {
-            let headings = ["row", "score", "rank", "record"];
-            output::print(output::table(&headings, predictions.iter().map(line), usize::MAX))
-        }
-    }
 }

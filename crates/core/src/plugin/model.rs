@@ -4,6 +4,7 @@ use super::library::Side;
 use super::matrix::MatrixRef;
 use super::object::{Interface, Object};
 use super::wire::{Maybe, Sink, Slice, SliceMut};
+use crate::formula::{Detached, Source};
 use crate::{
     Belief, Example, Fitted, Learner, Linear, Matrix, Member, Model, Posterior, Seed, Target,
     Training, reuse,
@@ -120,6 +121,11 @@ impl Model for Object<dyn Model> {
         let mut has_one = false;
         self.call(ModelCall::HasPosterior(&mut has_one));
         has_one.then_some(self)
+    }
+
+    /// A formula does not cross the boundary, so a loaded model stays with its pool.
+    fn detach(&self, _source: Source) -> Option<Detached> {
+        None
     }
 }
 

@@ -61,8 +61,9 @@ impl Template {
 
     /// From the parts of a [`Dataset`](crate::Dataset).
     pub fn new(table: &Table, columns: &[Column], conversions: &Conversions) -> Self {
+        // The headings of an earlier export name its reviewers.
         let is_kept = |column: &&Column| {
-            column.kind != ColumnKind::Label && (column.learnt || column.role.is_some())
+            column.kind != ColumnKind::Label && column.left_out != Some(LeftOut::EarlierResult)
         };
         let schema = Schema {
             version: Schema::VERSION,

@@ -13,12 +13,14 @@ from ._native import VERSION, Error, load_plugin
 __version__ = VERSION
 __all__ = [
     "Error",
+    "Model",
     "Project",
     "Results",
     "Searcher",
     "ShardedSearcher",
     "Step",
     "Verdict",
+    "load_model",
     "load_plugin",
     "run",
     "simulate",
@@ -28,6 +30,7 @@ __all__ = [
 if TYPE_CHECKING:
     from ._experiments import simulate
     from ._hooks import Step
+    from ._model import Model, load_model
     from ._project import Project
     from ._results import Results
     from ._run import run, verify
@@ -36,12 +39,14 @@ if TYPE_CHECKING:
 else:
     # The `rarefind` command passes through here, and must not wait for NumPy and pandas to load.
     _HOMES = {
+        "Model": "_model",
         "Project": "_project",
         "Results": "_results",
         "Searcher": "_searcher",
         "ShardedSearcher": "_sharded",
         "Step": "_hooks",
         "Verdict": "_searcher",
+        "load_model": "_model",
         "run": "_run",
         "simulate": "_experiments",
         "verify": "_run",

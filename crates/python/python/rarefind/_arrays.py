@@ -16,7 +16,7 @@ PACKED = ("bits", "bits-little", "bits-big")
 """The values of `uint8` that make each byte eight columns."""
 
 _MIRRORED = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8)), bitorder="little")
-_FEWEST_PACKED = 512
+FEWEST_PACKED = 512
 """Hashed fingerprints are at least this long. Fewer yes-or-no columns are a table."""
 _TYPES: dict[str, list[type[Any]]] = {
     "dense": [np.float32],
@@ -55,7 +55,7 @@ def matrix(data: Any, uint8: str | None = None, *, is_table: bool = False) -> Ma
     if is_sparse(data):
         return _sparse(data.tocsr(), needs_care)
     is_whole = data.dtype.kind in "biu"
-    if is_whole and data.shape[1] >= _FEWEST_PACKED and data.min() >= 0 and data.max() <= 1:
+    if is_whole and data.shape[1] >= FEWEST_PACKED and data.min() >= 0 and data.max() <= 1:
         return packed(np.packbits(data, axis=1, bitorder="little"), data.shape[1])
     if needs_care:
         return Matrix.dense_columns(data.shape, _floats(data, np.float64))

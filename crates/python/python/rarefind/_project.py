@@ -11,6 +11,7 @@ import pandas as pd
 
 from . import _native, _spool, _strategies
 from ._loop import answers, row_numbers
+from ._model import Model
 from ._native import Error
 from ._strategies import Strategy
 from ._wire import Path, count, encode, report
@@ -225,14 +226,22 @@ class Project:
     def predict(
         self, data: Any, *, vectors: Any = None, read: Mapping[str, Any] | None = None
     ) -> pd.DataFrame:
-        """The `score`, a probability, and the `rank` of new records. It adds none of them.
+        """The `score`, the `rank` and the `predicted` label of new records. It adds none of them.
 
         The result has the index of a pandas frame or series.
         """
         with _spool.files(data, vectors, read, self._holds_vectors()) as (files, reading):
             found = json.loads(self._native.predict(files, reading))
         index = data.index if isinstance(data, pd.DataFrame | pd.Series) else None
-        return pd.DataFrame(found, index, columns=["score", "rank"])
+        return pd.DataFrame(found, index, columns=["score", "rank", "predicted"])
+
+    def model(self) -> Model:
+        """The model as it is now, which scores new records without the project."""
+        return Model(self._native.model())
+
+    def save_model(self, path: Path) -> None:
+        """Writes the file that `load_model` and `rarefind predict` read."""
+        self.model().save(path)
 
     def __repr__(self) -> str:
         return f"Project({str(self.path)!r}, reviewer={self.reviewer!r})"

@@ -13,7 +13,9 @@ from . import _hooks, _strategies, _tables, _targets
 from ._arrays import Array
 from ._labelling import Labelling
 from ._loop import Expert, Loop, row_numbers
-from ._native import Error, Session, Table
+from ._model import Model, Read, Scores
+from ._native import Error, ModelReader, Session, Table
+from ._new_records import Reading
 from ._strategies import Learner, Recipe, Scorer, Strategy
 from ._targets import Classes, Number, Target
 from ._wire import count, count_or_share, encode, report
@@ -129,6 +131,7 @@ class Searcher(Loop):
             budget = count_or_share("budget", budget, len(table if rows is None else rows))
         options: dict[str, Any] = {"goal": goal, "budget": budget, "seed": seed}
         options |= {"describe": describe, "embed": embed}
+        self._reading = Reading.of(data, read, reader)
         self._start(table, recipe, options, rows)
         if codes is not None:
             _tables.check_length(codes, len(table))
@@ -239,22 +242,35 @@ class Searcher(Loop):
             return self._target.decoded(slice(None))
         return np.arange(2)
 
-    def decision_function(self) -> NDArray[np.float32]:
+    def decision_function(
+        self, X: Any = None, *, vectors: Any = None, read: Read = None
+    ) -> NDArray[np.float32]:
         """For every row: above 0 for a positive, the likeliest class's lead, or the number."""
+        if X is not None:
+            return self._score_new(X, vectors, read).decisions()
         decisions = np.zeros(self._session.rows, np.float32)
         self._session.fill_decisions(decisions)
         is_negated = isinstance(self._target, Number) and self._target.lower_is_better
         return -decisions if is_negated else decisions
 
-    def predict(self) -> Array:
-        """The model's label for every row: 1 or 0, a class, or a number."""
+    def predict(self, X: Any = None, *, vectors: Any = None, read: Read = None) -> Array:
+        """The model's label for every row: 1 or 0, a class, or a number.
+
+        With `X`, this and the two methods beside it score new records in place of the pool.
+        """
+        if X is not None:
+            return self._score_new(X, vectors, read).predictions()
         if isinstance(self._target, Classes):
             return self._target.decoded(self.predict_proba().argmax(axis=1))
         decisions = self.decision_function()
         return decisions if isinstance(self._target, Number) else (decisions > 0).astype(np.int64)
 
-    def predict_proba(self) -> NDArray[np.float32]:
+    def predict_proba(
+        self, X: Any = None, *, vectors: Any = None, read: Read = None
+    ) -> NDArray[np.float32]:
         """For every row, the probability of each of `classes_`."""
+        if X is not None:
+            return self._score_new(X, vectors, read).probabilities()
         if isinstance(self._target, Number):
             raise Error("a number has no probabilities; `predict` gives the number")
         if isinstance(self._target, Classes):
@@ -264,6 +280,34 @@ class Searcher(Loop):
         positive = np.zeros(self._session.rows, np.float32)
         self._session.fill_probabilities(positive)
         return np.column_stack([1 - positive, positive])
+
+    def model(self) -> Model:
+        """The model as it is now, which scores new records without the pool, and can be saved."""
+        return Model(self._reader().detach(self._session), self._reading, self._class_values())
+
+    def _score_new(self, data: Any, vectors: Any, read: Read) -> Scores:
+        reader = self._reader()
+        table = self._reading.table(reader, data, vectors, read)
+        buffers = reader.score(self._session, table)
+        return Scores(self._target.native(), self._class_values(), buffers)
+
+    def _reader(self) -> ModelReader:
+        if not (template := self._template()):
+            raise Error(
+                "this searcher does not know how its records were read, as one that rarefind 0.1 "
+                "pickled does not; make a new one from the data and the labels of its `history`"
+            )
+        names = [str(value) for value in self._class_values()]
+        embed = self._options.get("embed")
+        return ModelReader(template, names, None if embed is None else str(embed))
+
+    def _template(self) -> str:
+        if self._reading.template is None:
+            self._reading.template = self._table.template()
+        return self._reading.template
+
+    def _class_values(self) -> list[Any]:
+        return list(self._target.classes) if isinstance(self._target, Classes) else []
 
     def explain(self, row: int, n: int = 10) -> pd.DataFrame:
         """The words or columns that weigh most for or against a row, if the model can tell."""
@@ -283,6 +327,7 @@ class Searcher(Loop):
         return {
             "format": _PICKLE_FORMAT,
             "target": self._target.plain(),
+            "reading": (self._template(), self._reading.uint8, self._reading.pipeline),
             "table": _tables.to_plain(self._table),
             "strategy": (self._recipe.name, self.strategy),
             "hooks": [hook.plain() for hook in self._recipe.hooks],
@@ -296,6 +341,7 @@ class Searcher(Loop):
             raise Error("a later version of rarefind pickled this searcher")
         hooks = [_hooks.revive(*hook) for hook in state["hooks"]]
         self._target = _targets.from_plain(*state.get("target", Target().plain()))
+        self._reading = Reading(*state.get("reading", [""]))
         name, strategy = state["strategy"]
         candidates = state["candidates"]
         if candidates is not None:
