@@ -98,6 +98,9 @@ POOLS = {
     "elas-u4": text,
 }
 
+# The job `targets` has these.
+FOR_NUMBERS = "auto-regression", "auto-value", "expected-improvement", "greedy-sampling"
+
 Peer = tuple[str, Callable[[Pool], object]]
 
 
@@ -174,6 +177,8 @@ def compare(work: str, strategy: Any, sizes: list[Pool], peer: Peer | None) -> l
 
 def queries(listed: Any) -> Iterator[list[Growth]]:
     for name in (strategy["name"] for strategy in listed["strategies"]):
+        if name.startswith(FOR_NUMBERS):
+            continue
         sizes = [POOLS.get(name, table)(*size) for size in SIZES]
         yield compare(f"`{name}`", name, sizes, PEERS.get(name))
     names = (learner["name"] for learner in listed["learners"])
