@@ -1,11 +1,11 @@
-//! Every record with its decision, and the model's scores of old and new records.
+//! Every record with its decision, and the model's score of it.
 
 use crate::engine::Follower;
 use crate::refused::require;
 use crate::state::State;
 use crate::{Choice, Decision, Project, Standing};
 use anyhow::Result;
-use rarefind_core::{Guess, Predictions, Session, Target};
+use rarefind_core::{Guess, Session};
 use rarefind_formats::{ExtraColumn, ReadOptions, Records, Sheet, read_sheet, write_records};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
@@ -193,26 +193,10 @@ fn or_empty(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-/// Each row's guess, and its place from 1: the likeliest positive, the surest class or the best
-/// number first. Two classes go by the decision values, as probabilities tie at 0 and 1.
+/// Each row's guess, and its [rank](rarefind_core::Scores::ranks).
 fn scores_and_ranks(session: &mut Session, rows: &[u32]) -> Result<(Vec<Guess>, Vec<usize>)> {
-    let (guesses, decisions): (Vec<Guess>, Vec<f32>) = match session.settings().target {
-        Target::Binary => {
-            let Predictions { decisions, probabilities } = session.predictions(rows)?;
-            let guess =
-                |(&decision, score): (&f32, f32)| Guess { answer: (decision > 0.0).into(), score };
-            (decisions.iter().zip(probabilities).map(guess).collect(), decisions)
-        }
-        target => {
-            let with_merit = |guess: Guess| (guess, target.oriented(guess.score.into()) as f32);
-            session.guesses(rows)?.into_iter().map(with_merit).unzip()
-        }
-    };
-    let mut order: Vec<usize> = (0..decisions.len()).collect();
-    order.sort_by(|&a, &b| decisions[b].total_cmp(&decisions[a]));
-    let mut ranks = vec![0; order.len()];
-    order.into_iter().zip(1..).for_each(|(at, rank)| ranks[at] = rank);
-    Ok((guesses, ranks))
+    let scores = session.scores(rows)?;
+    Ok(((0..rows.len()).map(|place| scores.guess(place)).collect(), scores.ranks()))
 }
 
 /// A row's notes, each under its author's name if there are several.

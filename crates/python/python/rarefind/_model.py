@@ -44,7 +44,8 @@ class Scores:
         if self.target == "binary":
             return (self.decisions() > 0).astype(np.int64)
         if "classes" in self.target:
-            return np.asarray(self.classes)[self.probabilities().argmax(axis=1)]
+            likeliest: Array = self.probabilities().argmax(axis=1)
+            return np.asarray(self.classes)[likeliest]
         return self.decisions()
 
 
