@@ -241,8 +241,8 @@ fn a_project_of_format_1_is_rescued_too() {
     // The first release could log an answer to an offer that a restored backup did not have.
     let mut bytes = VERSION_1.to_vec();
     let answers = (0..bytes.len() - 9).filter(|&at| VERSION_1[at..].starts_with(b"\"offer\":"));
-    let answer = answers.filter(|&at| VERSION_1[at + 9].is_ascii_digit());
-    let answer = answer.filter(|&at| VERSION_1[at + 10..].starts_with(b",\"strategy")).next_back();
+    let mut answers = answers.filter(|&at| VERSION_1[at + 9].is_ascii_digit());
+    let answer = answers.rfind(|&at| VERSION_1[at + 10..].starts_with(b",\"strategy"));
     bytes[answer.unwrap() + 8] = b'9';
     desk.write("p", bytes);
     desk.refuses("status p", 1, &["is not an offer", "rarefind rescue"]);
