@@ -5,6 +5,7 @@ import sys
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import matthews_corrcoef
 
@@ -109,3 +110,14 @@ def test_run_writes_a_folder_that_the_command_verifies(tmp_path, frame):
     assert rarefind.run(config, settings={"repeats": 4}).runs.equals(results.runs)
     with pytest.raises(rarefind.Error, match="another config"):
         rarefind.run(config, tmp_path / "out")
+
+
+def test_duplicates_are_grouped_as_by_the_command(tmp_path, pool, texts):
+    records = pd.DataFrame({"title": texts, "year": 2020, "label": pool[1]})
+    records["doi"] = [f"10.1000/paper.{row}" for row in range(600)]
+    pd.concat([records, records[:200]]).to_csv(tmp_path / "pool.csv", index=False)
+    line = ["--group-duplicates", "--strategy=random", "--budget=100%", "--json"]
+    expected = json.loads(command("simulate", tmp_path / "pool.csv", *line).stdout)["runs"][0]
+    options = {"group_duplicates": True, "strategy": "random", "budget": "100%"}
+    rows = rarefind.simulate(tmp_path / "pool.csv", **options).queries["row"].tolist()
+    assert rows == expected["queries"] and len(rows) < 600

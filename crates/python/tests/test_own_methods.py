@@ -117,3 +117,26 @@ def test_one_learner_gives_the_same_model_for_the_same_labels(tmp_path, frame, l
         assert [one["learner"] for one in answer["strategies"]] == ran.summary["learner"].tolist()
     if learner != "auto":
         assert np.ptp([*ran.summary["roc_auc"], *results.summary["roc_auc"]]) < 1e-6
+
+
+def test_a_folder_is_refused_once_a_class_of_ones_own_changes(tmp_path):
+    def run(smoothing):
+        class Mine(GaussianNB):
+            SMOOTHING = smoothing
+
+            @staticmethod
+            def describe():
+                return "mine"
+
+        experiment = {"budget": 2, "dataset": {"generator": "two-clusters"}}
+        return rarefind.run(experiment, tmp_path, strategies={"mine": Mine()})
+
+    assert run(1).runs.equals(run(1).runs)
+    with pytest.raises(rarefind.Error, match="another config"):
+        run(2)
+
+
+def test_a_query_strategy_never_asks_with_another_learner_than_is_named(tmp_path):
+    (tmp_path / "trial.toml").write_text('[[dataset]]\ngenerator = "triangles"\nlearner = "knn"')
+    with pytest.raises(rarefind.Error, match="needs a model from Python"):
+        rarefind.run(tmp_path / "trial.toml", strategies={"theirs": Badge()})

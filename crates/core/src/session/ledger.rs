@@ -46,6 +46,16 @@ impl Ledger {
         })
     }
 
+    /// Adds open candidates, up to so many rows.
+    pub(super) fn grow(&mut self, rows: usize) {
+        let added = self.open.len() as u32..rows as u32;
+        self.open_count += added.len();
+        self.unseen += added.len();
+        self.candidates.extend(added);
+        self.open.resize(rows, true);
+        self.labelled.resize(rows, false);
+    }
+
     pub(super) fn hold(&mut self, query: Query) -> Result<()> {
         let row = query.row;
         ensure!(self.open.get(row as usize) == Some(&true), "row {row} is not open to a query");

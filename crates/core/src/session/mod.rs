@@ -1,6 +1,7 @@
 //! The loop: ask, tell, and ask again.
 
 mod detach;
+mod grow;
 mod guess;
 mod ledger;
 mod models;

@@ -35,6 +35,13 @@ impl Models {
         slots.collect::<Result<_>>().map(Self)
     }
 
+    /// See [`Session::grow`](super::Session::grow).
+    pub(super) fn move_to(&mut self, strategy: &Strategy, pool: &Pool) {
+        for (slot, spec) in self.0.iter_mut().zip(&strategy.models) {
+            slot.matrix = pool.views()[spec.view].matrix.clone();
+        }
+    }
+
     /// Brings these models up to date, and says whether any was behind.
     pub(super) fn fit(&mut self, places: &[usize], ledger: &Ledger) -> Result<bool> {
         let (examples, candidates) = (ledger.examples(), ledger.candidates());

@@ -134,11 +134,17 @@ def simulate(
         table, kind, codes = labelling.of_column(data, vectors, scaled)
     else:
         kind, codes = labelling.of_array()
+        if positive is not None and 1 not in codes:
+            raise Error(f"no label is {positive!r}, which is given as `positive`")
         table = _tables.table(
             data, vectors=vectors, read=labelling.read, scaled=scaled, labels=(kind, codes)
         )
     if paths:
         test_rows = sum(table.file_rows[len(paths) :])
+    if isinstance(start_with, tuple | list) and kind.kind != "binary":
+        raise Error(
+            'a pair as `start_with` is for two classes; give a count, or `start={"each": 2}`'
+        )
     for recipe in recipes:
         recipe.bind(len(table), kind)
 

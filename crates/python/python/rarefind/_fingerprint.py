@@ -6,6 +6,7 @@ another, it gets a number that no other has, and so the folder is refused.
 
 import hashlib
 import io
+import pathlib
 import pickle
 import secrets
 import sys
@@ -20,7 +21,7 @@ def fingerprint(target: object) -> int:
     described = io.BytesIO()
     try:
         _Describer(described).dump(target)
-    except (pickle.PickleError, TypeError, AttributeError, ValueError, RecursionError):
+    except (pickle.PickleError, TypeError, AttributeError, ValueError, OSError, RecursionError):
         return secrets.randbits(62)
     return int.from_bytes(hashlib.sha256(described.getvalue()).digest()[:8]) >> 2
 
@@ -36,7 +37,12 @@ class _Describer(pickle.Pickler):
 
     def persistent_id(self, obj: Any) -> Any:
         if isinstance(obj, ModuleType):
-            return obj.__name__
+            file = None if _is_installed(obj.__name__) else getattr(obj, "__file__", None)
+            return obj.__name__, file and pathlib.Path(file).read_bytes()
+        if isinstance(obj, staticmethod | classmethod):
+            return (obj.__func__,)
+        if isinstance(obj, property):
+            return (obj.fget,)
         if isinstance(obj, set | frozenset):
             return sorted(map(repr, obj))
         if isinstance(obj, CodeType):
@@ -47,11 +53,18 @@ class _Describer(pickle.Pickler):
             return obj.__module__, obj.__qualname__
         self._met.add(obj)
         if isinstance(obj, type):
-            methods = [one for one in vars(obj).values() if isinstance(one, FunctionType)]
-            return obj.__qualname__, obj.__bases__, methods
+            members = [pair for pair in vars(obj).items() if _is_written(*pair)]
+            return obj.__qualname__, obj.__bases__, members
         used = [obj.__globals__[name] for name in _names(obj.__code__) if name in obj.__globals__]
         enclosed = [cell.cell_contents for cell in obj.__closure__ or ()]
         return obj.__code__, obj.__defaults__, obj.__kwdefaults__, enclosed, used
+
+
+def _is_written(name: str, member: object) -> bool:
+    """Whether a member of a class is its author's, and not Python's or scikit-learn's."""
+    if isinstance(member, FunctionType | staticmethod | classmethod | property):
+        return True
+    return not name.startswith(("__", "_abc_", "_sklearn_")) and not hasattr(member, "__get__")
 
 
 def _names(code: CodeType) -> list[str]:

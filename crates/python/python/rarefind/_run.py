@@ -1,6 +1,7 @@
 """`run` and `verify`: experiments from a file or a dictionary."""
 
 import os
+import pathlib
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -93,16 +94,17 @@ def verify(
 def _plain_options(
     own: OwnParts, config: Any, strategies: Mapping[str, Any] | None, learner: Any
 ) -> dict[str, Any]:
-    shared = learner
     if isinstance(config, Mapping):
-        shared = config.get("learner") if learner is None else learner
-        config = _plain_section(own, {"title": "Experiment", **config}, learner)
-        if isinstance(datasets := config.get("dataset"), Mapping):
-            datasets = [datasets]
-        if isinstance(datasets, list | tuple):
-            config["dataset"] = [_plain_section(own, one, learner, shared) for one in datasets]
+        shared = _shared_learner(config) if learner is None else learner
+        config = _plain_section(own, {"title": "Experiment", **config}, shared)
+        if "dataset" in config:
+            config["dataset"] = [_plain_section(own, one, shared) for one in _datasets(config)]
     elif not isinstance(config, str | os.PathLike):
         raise TypeError(f"a config is a .toml file or a dictionary, not {config!r}")
+    elif learner is None and strategies and config:
+        shared = _shared_learner(_strategies.named_table(pathlib.Path(config))[1])
+    else:
+        shared = learner
     return {
         "config": config,
         "strategies": _plain_strategies(own, strategies or {}, shared),
@@ -110,14 +112,31 @@ def _plain_options(
     }
 
 
-def _plain_section(own: OwnParts, section: Any, override: Any, inherited: Any = None) -> Any:
+def _datasets(config: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    listed = config.get("dataset", [])
+    datasets = list(listed) if isinstance(listed, list | tuple) else [listed]
+    for one in datasets:
+        if not isinstance(one, Mapping):
+            raise Error(f'a data set is a dictionary, such as {{"path": "pool.csv"}}, not {one!r}')
+    return datasets
+
+
+def _shared_learner(config: Mapping[str, Any]) -> Any:
+    """The one that a config gives all its strategies, which scikit-activeml's then ask with.
+
+    Where the data sets differ in it, no object from Python can stand for it.
+    """
+    learners = [one.get("learner", config.get("learner")) for one in _datasets(config)]
+    if any(one is not learners[0] for one in learners):
+        return "several"
+    return next(iter(learners), None)
+
+
+def _plain_section(own: OwnParts, section: Mapping[str, Any], shared: Any) -> dict[str, Any]:
     """The top of a config, or one of its data sets."""
-    if not isinstance(section, Mapping):
-        raise Error(f'a data set is a dictionary, such as {{"path": "pool.csv"}}, not {section!r}')
     plain = {key.replace("_", "-"): value for key, value in section.items()}
-    learners = [one for one in (override, plain.get("learner"), inherited) if one is not None]
     if "strategy" in plain:
-        plain["strategy"] = _plain_strategies(own, plain["strategy"], next(iter(learners), None))
+        plain["strategy"] = _plain_strategies(own, plain["strategy"], shared)
     plain["learner"] = own.shared_learner(plain.get("learner"))
     return plain
 

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from . import _arrays, _dask, _labels, _shards, _strategies
-from ._arrays import Array, Parts
+from ._arrays import Array
 from ._loop import Expert, Loop, row_numbers
 from ._native import Error, Fitter
 from ._strategies import Strategy
-from ._wire import Path, count, encode
+from ._wire import Path, count, count_or_share, encode
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -81,16 +81,11 @@ class ShardedSearcher(Loop):
         self._shards = self._client.map(_shards.Shard, self._plans, pure=False)
         self._client.gather(self._client.map(bool, self._shards))
 
-        self._answers: list[tuple[int, int, float | None]] = []
-        """Each row with its code, and its score if it was asked about."""
-        self._pending: dict[int, tuple[float, bytes]] = {}
-        """Each row's score and values."""
-        self._closed: dict[int, bool] = {}
-        """Whether each row that was asked about or told has a label."""
-        self._labels: list[bool] = []
+        self._rows: list[int] = []
+        """Those that were asked about or told. The fitter knows each by its place here."""
+        self._places: dict[int, int] = {}
         self._values = bytearray()
-        self._fits: list[int] = []
-        """The number of labels at each fit. The next fit starts from the last."""
+        self._meet({})
 
     def _plan(self) -> list[_shards.Plan]:
         sources = [_shards.Source(path, self._columns) for path in self.paths]
@@ -141,39 +136,40 @@ class ShardedSearcher(Loop):
             raise Error(f"there is no row {row}: the pool has {len(self)} rows, counted from 0")
         return row
 
-    def _labelled(self, rows: int) -> Parts:
+    def _meet(self, values: Mapping[int, bytes]) -> None:
+        """Gives the fitter these further rows."""
+        for row, own in values.items():
+            self._places[row] = len(self._rows)
+            self._rows.append(row)
+            self._values += own
         width, bits = self._plans[0].survey.form
-        size = 4 * width if bits is None else 8 * -(-bits // 64)
-        return "bits" if bits else "dense", rows, bits or width, [self._values[: rows * size]]
+        parts = "bits" if bits else "dense", len(self._rows), bits or width, [self._values[:]]
+        self._fitter.grow(_arrays.from_parts(parts))
 
-    def _fit(self, rows: int) -> tuple[list[float], float]:
-        if self._fits[-1:] != [rows]:
-            self._fits.append(rows)
-        return self._fitter.fit(_arrays.from_parts(self._labelled(rows)), self._labels[:rows])
-
-    def ask(self, n: int = 1) -> list[int]:
-        """The next `n` rows to label. They stay pending until they are told."""
-        if (n := min(count("n", n), len(self) - len(self._closed))) == 0:
+    def ask(self, n: int | str = 1) -> list[int]:
+        """The next `n` rows, or "1%" of the pool. They stay pending until they are told."""
+        if (n := min(count_or_share("n", n, len(self)), len(self) - len(self._rows))) == 0:
             return []
-        weights, bias = self._fit(len(self._labels))
+        weights, bias = self._fitter.fit()
         model = np.array(weights, np.float32), bias
         requests = [
-            _shards.Request(*model, n, self._seed, own) for own in self._by_shard(self._closed)
+            _shards.Request(*model, n, self._seed, own) for own in self._by_shard(self._rows)
         ]
         labelled = None
         if self._fitter.shares_rows:
-            rows = _shards.Labelled(self._labelled(len(self._labels)))
+            rows = _shards.Labelled(self._fitter.labelled())
             labelled = self._client.submit(_shards.hold, rows, pure=False)
         answers = self._on_shards(_shards.best, dict(enumerate(requests)), labelled=labelled)
         best = heapq.nlargest(n, answers)
-        self._pending |= {row: (score, values) for score, _, row, values in best}
-        self._closed |= {row: False for _, _, row, _ in best}
+        self._meet({row: values for _, _, row, values in best})
+        for score, _, row, _ in best:
+            self._fitter.hold(self._places[row], score)
         return [row for _, _, row, _ in best]
 
     @property
     def pending(self) -> list[int]:
         """The rows that were asked about and wait for a label."""
-        return list(self._pending)
+        return [self._rows[place] for place, _ in self._fitter.pending()]
 
     def _fetch(self, rows: Iterable[int]) -> dict[int, bytes]:
         held = list(self._held(rows))
@@ -186,21 +182,18 @@ class ShardedSearcher(Loop):
     def _tell_many(self, rows: list[int], codes: list[float]) -> None:
         seen: set[int] = set()
         for row in map(self._check, rows):
-            if self._closed.get(row) or row in seen:
+            if row in seen or (row in self._places and self._fitter.is_labelled(self._places[row])):
                 raise Error(f"row {row} already has a label")
             seen.add(row)
-        unasked = seen.difference(self._pending)
-        fetched = self._fetch(unasked) if unasked else {}
+        if new := seen.difference(self._places):
+            self._meet(self._fetch(new))
         for row, code in zip(rows, codes, strict=True):
-            score, values = self._pending.pop(row, None) or (None, fetched[row])
-            self._record(row, _labels.whole(code), score, values)
+            self._fitter.tell(self._places[row], code)
 
-    def _record(self, row: int, code: int, score: float | None, values: bytes) -> None:
-        self._answers.append((row, code, score))
-        self._closed[row] = code != _labels.NONE
-        if code != _labels.NONE:
-            self._labels.append(code == 1)
-            self._values += values
+    def _answers(self) -> list[tuple[int, int, float | None]]:
+        """Each row with 1, 0 or -1 for a skip, and its score if it was asked about."""
+        history = self._fitter.history()
+        return [(self._rows[place], _labels.whole(code), score) for place, code, score in history]
 
     def search(self, expert: Expert, budget: int | str, *, batch: int | str = 1) -> pd.DataFrame:
         """Has `expert(row)` label `budget` more rows, and returns the `history`."""
@@ -208,7 +201,8 @@ class ShardedSearcher(Loop):
 
     def history(self) -> pd.DataFrame:
         """Every answer, oldest first: its `row`, `label` and `score`, and if it was `asked`."""
-        rows, codes, scores = zip(*self._answers, strict=True) if self._answers else ((), (), ())
+        answers = self._answers()
+        rows, codes, scores = zip(*answers, strict=True) if answers else ((), (), ())
         return pd.DataFrame(
             {
                 "row": np.array(rows, np.int64),
@@ -238,9 +232,9 @@ class ShardedSearcher(Loop):
             "format": _PICKLE_FORMAT,
             "start": (self.paths, self._columns, self._recipe, self._seed),
             "sizes": self._sizes,
-            "answers": self._answers,
-            "pending": [(row, score) for row, (score, _) in self._pending.items()],
-            "fits": self._fits,
+            "answers": self._answers(),
+            "pending": [(self._rows[place], score) for place, score in self._fitter.pending()],
+            "fits": self._fitter.fits(),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -251,13 +245,19 @@ class ShardedSearcher(Loop):
         self._start(paths, columns, recipe, seed, None)
         if self._sizes != state["sizes"]:
             raise Error("the files have changed since this searcher was pickled")
-        values = self._fetch(row for row, *_ in state["answers"] + state["pending"])
+        self._meet(self._fetch(row for row, *_ in state["answers"] + state["pending"]))
+        fits, labels = set(state["fits"]), 0
+        if labels in fits:
+            self._fitter.fit()
         for row, code, score in state["answers"]:
-            self._record(row, code, score, values[row])
+            if score is not None:
+                self._fitter.hold(self._places[row], score)
+            self._fitter.tell(self._places[row], np.nan if code == _labels.NONE else code)
+            labels += code != _labels.NONE
+            if labels in fits:
+                self._fitter.fit()
         for row, score in state["pending"]:
-            self._pending[row], self._closed[row] = (score, values[row]), False
-        for rows in state["fits"]:
-            self._fit(rows)
+            self._fitter.hold(self._places[row], score)
 
 
 def _paths(files: Path | Sequence[Path]) -> list[str]:

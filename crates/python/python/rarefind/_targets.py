@@ -17,6 +17,7 @@ from ._arrays import Array
 from ._native import Error, parse_label
 
 _MOST_CLASSES = 1000
+_LARGEST_NUMBER = 1e30
 
 
 class Target:
@@ -141,9 +142,15 @@ class Number(_ByValue):
             number = float(label)
         except (TypeError, ValueError):
             raise Error(f"{label!r} is no number, and the target is one") from None
-        if abs(number) > 1e30:
-            raise Error(f"{label!r} is not a number within ±1e30")
+        if abs(number) > _LARGEST_NUMBER:
+            raise Error(f"{label!r} is not a number within ±{_LARGEST_NUMBER}")
         return number
+
+    def codes(self, labels: Any) -> Array:
+        values = _labels.flat(labels)
+        if values.dtype.kind in "iuf" and not (np.abs(values, dtype=float) > _LARGEST_NUMBER).any():
+            return values.astype(np.float64)
+        return super().codes(values)
 
     def column(self, codes: Any) -> Any:
         return np.asarray(codes, np.float64)
