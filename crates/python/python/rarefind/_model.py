@@ -45,7 +45,7 @@ class Scores:
             return (self.decisions() > 0).astype(np.int64)
         if "classes" in self.target:
             likeliest: Array = self.probabilities().argmax(axis=1)
-            return np.asarray(self.classes)[likeliest]
+            return np.take(np.asarray(self.classes), likeliest)
         return self.decisions()
 
 
