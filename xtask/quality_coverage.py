@@ -18,7 +18,7 @@ from sklearn.metrics import accuracy_score, matthews_corrcoef, root_mean_squared
 
 POOL = 2000
 BATCH = 10
-LOOKS = (50, 100, 200)
+LOOKS = (50, 100, 150)
 MEASURES = {"mcc": matthews_corrcoef, "accuracy": accuracy_score, "rmse": root_mean_squared_error}
 
 
@@ -31,12 +31,10 @@ def run(program: str, table: pd.DataFrame, seed: int, folder: Path) -> list[dict
 
     name = table.columns[-1]
     table = table.sample(frac=1, random_state=seed, ignore_index=True)
-    size = min(POOL, len(table) * 2 // 3)
-    pool, new = table[:size], table[size : size + POOL]
+    pool = table[:POOL]
     is_known = pool.index < 2 if name == "value" else ~pool[name].duplicated()
     known = pool[name].astype(object).where(is_known)
     pool.assign(**{name: known}).to_csv(folder / "pool.csv", index=False)
-    new.drop(columns=name).to_csv(folder / "new.csv", index=False)
     options = ["--target", name] if name == "value" else []
     rarefind("init", "p", "pool.csv", "--goal", "learn", "--seed", seed, *options)
 
