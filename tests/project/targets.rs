@@ -109,6 +109,23 @@ fn two_reviewers_of_classes_are_blind_and_no_stale_write_is_taken() {
 }
 
 #[test]
+fn two_named_classes_have_an_mcc_until_there_is_a_third() {
+    let desk = desk_with(&with_class(300).replace("elm", "ash"), 12, "--classes ash,oak");
+    for _ in 0..4 {
+        answer_batch(&desk, 10, |row| class(row).replace("elm", "ash"));
+    }
+    let quality = desk.json("status p")["quality"].take();
+    assert!(
+        quality["measure"] == "mcc" && quality["estimate"].as_f64().unwrap() > 0.5,
+        "{quality}"
+    );
+    desk.run("set p --add-class elm");
+    answer_batch(&desk, 10, |row| class(row).to_owned());
+    let quality = desk.json("status p")["quality"].take();
+    assert!(quality["measure"] == "accuracy" && quality["checks"] == 2, "{quality}");
+}
+
+#[test]
 fn one_class_of_several_is_a_search() {
     let desk = desk_with(&with_class(60), 12, "--positive oak");
     assert!(desk.run("label p 20 OAK").contains("is yes"));

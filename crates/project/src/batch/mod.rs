@@ -118,8 +118,7 @@ impl Project {
             sheet.column(name).with_context(lacks)
         };
         let rows = column("row")?;
-        let labels =
-            column(reading.label.as_deref().or(reading.target.as_deref()).unwrap_or("label"))?;
+        let labels = column(reading.label.as_deref().unwrap_or("label"))?;
         let [notes, tags] = ["note", "tags"].map(|name| {
             let further = (2..).map_while(|part| sheet.column(&format!("{name} (part {part})")));
             sheet.column(name).into_iter().chain(further).collect::<Vec<_>>()

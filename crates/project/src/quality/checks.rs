@@ -3,6 +3,7 @@
 //! The untaken records are parted into strata by what the model predicts and how sure it is. The
 //! strata take turns, and within one every record has the same chance.
 
+use super::side_of;
 use crate::Choice;
 use crate::state::State;
 use anyhow::Result;
@@ -29,8 +30,8 @@ pub(crate) struct Check {
     pub sizes: Vec<usize>,
     /// Its own.
     pub stratum: usize,
-    /// The proposed records with a label that the model gets wrong even now: those that are not
-    /// positive, and those that are.
+    /// The proposed records with a label that the model gets wrong even now: by the
+    /// [side](side_of) of their label.
     pub unlearnt: [usize; 2],
 }
 
@@ -102,8 +103,7 @@ fn unlearnt(state: &State, session: &mut Session) -> Result<[usize; 2]> {
         .filter_map(|row| Some((row, state.rows[row as usize].standing.labelled()?)))
         .unzip();
     for (guess, label) in session.guesses(&rows)?.into_iter().zip(labels) {
-        errors[usize::from(label == Choice::Yes)] +=
-            usize::from(Choice::from(guess.answer) != label);
+        errors[side_of(label)] += usize::from(Choice::from(guess.answer) != label);
     }
     Ok(errors)
 }
@@ -122,15 +122,18 @@ fn stratify(target: Target, mut guessed: Stratum) -> Vec<Stratum> {
     guessed.sort_by(|a, b| a.1.score.total_cmp(&b.1.score));
     match target {
         Target::Value { .. } => vec![guessed],
-        Target::Classes { .. } => {
+        Target::Classes { count: 3.. } => {
             let sure = guessed.split_off(guessed.len() / 3);
             vec![sure, guessed]
         }
-        Target::Binary => {
+        _ => {
             let all = guessed.len();
             let (mut positives, mut negatives): (Stratum, Stratum) =
-                guessed.into_iter().partition(|(_, guess)| guess.answer == Answer::Positive);
-            negatives.reverse();
+                guessed.into_iter().partition(|(_, guess)| side_of(guess.answer.into()) == 1);
+            // There the score is the probability of a positive, and not of the predicted class.
+            if target == Target::Binary {
+                negatives.reverse();
+            }
             // Beside a rare class, the errors that matter are among the few records nearest to it.
             let doubtful = |own: usize, other: usize| (own / 2).min(3 * other.max(all / 100));
             let counts = [negatives.len(), positives.len()];

@@ -3,8 +3,7 @@
 //! Each rate has a posterior, and draws from them give the measure's. How far the model has mended
 //! the errors of its predecessors is not known, so each end of the interval has its own [`Outlook`].
 
-use super::{Check, QualityAt, Trial};
-use crate::Choice;
+use super::{Check, QualityAt, Trial, side_of};
 use rarefind_core::{Seed, libm};
 use std::ops::Range;
 
@@ -91,7 +90,7 @@ pub(super) fn estimate(trials: &[Trial], latest: &Check) -> QualityAt {
     let mut checked = Tally::default();
     for trial in trials {
         let error = f64::from(trial.predicted != trial.truth);
-        labelled[usize::from(trial.truth == Choice::Yes)].add(1.0, error);
+        labelled[side_of(trial.truth)].add(1.0, error);
         if let Some(check) = trial.check {
             checked.add(check.weight(latest).powi(2), error);
         }
@@ -114,10 +113,6 @@ pub(super) fn estimate(trials: &[Trial], latest: &Check) -> QualityAt {
 }
 
 impl Sample<'_> {
-    fn is_binary(&self) -> bool {
-        self.latest.predicted.label().is_some()
-    }
-
     fn posterior(&self, stratum: usize, outlook: &Outlook) -> Posterior {
         let mut checked = Tally::default();
         for trial in self.trials {
@@ -140,7 +135,12 @@ impl Sample<'_> {
         let of_side = |side: usize| {
             sizes.iter().skip(2 * side).take(2).sum::<usize>() as f64 + self.labelled[side].records
         };
-        let rarer = if self.is_binary() { of_side(0).min(of_side(1)) } else { of_side(0) };
+        let sides = [of_side(0), of_side(1)];
+        let rarer = if self.latest.is_of_two_classes() {
+            sides[0].min(sides[1])
+        } else {
+            sides[0] + sides[1]
+        };
         (0.05 + 10.0 * self.overall.powi(2)) * rarer.max(1.0) / sizes[stratum] as f64
     }
 
@@ -162,10 +162,10 @@ impl Sample<'_> {
                 let least = (unlearnt[side] as f64).min(records);
                 Tally { records, errors: least + repeated * (errors - least).max(0.0) }
             });
-            if self.is_binary() {
+            if self.latest.is_of_two_classes() {
                 mcc(predicted, labelled)
             } else {
-                accuracy(predicted[0], labelled[0])
+                accuracy([predicted[0], labelled[0], labelled[1]])
             }
         };
         let mut draws: Vec<f64> = (0..DRAWS).map(draw).collect();
@@ -174,8 +174,9 @@ impl Sample<'_> {
     }
 }
 
-fn accuracy(unlabelled: Tally, labelled: Tally) -> f64 {
-    1.0 - (unlabelled.errors + labelled.errors) / (unlabelled.records + labelled.records)
+fn accuracy(parts: [Tally; 3]) -> f64 {
+    let errors: f64 = parts.iter().map(|part| part.errors).sum();
+    1.0 - errors / parts.iter().map(|part| part.records).sum::<f64>()
 }
 
 /// Each pair has the negatives first.

@@ -79,7 +79,7 @@ impl Quality {
         let now = curve.last().copied();
         Some(Self {
             measure: match target {
-                Target::Binary => "mcc",
+                Target::Binary | Target::Classes { count: 2 } => "mcc",
                 Target::Classes { .. } => "accuracy",
                 Target::Value { .. } => "rmse",
             },
@@ -107,10 +107,14 @@ impl Quality {
 
 /// In the order in which they were handed out. A lone opinion is none, and so is not given away.
 fn trials(state: &State) -> Vec<Trial<'_>> {
+    let has_two_classes = state.target().class_count() == 2;
     let mut trials = Vec::new();
     for (place, offer) in state.offers.iter().enumerate() {
         let (predicted, check) = match &offer.cause {
-            Cause::Check(check) => (Some(check.predicted), Some(check)),
+            // The strata of two classes say nothing once a third has been added.
+            Cause::Check(check) if check.is_of_two_classes() == has_two_classes => {
+                (Some(check.predicted), Some(check))
+            }
             Cause::Strategy(picked) => (picked.predicted(state.target()), None),
             _ => continue,
         };
@@ -124,7 +128,16 @@ fn trials(state: &State) -> Vec<Trial<'_>> {
     trials
 }
 
+/// 1 for a positive or the second class, and 0 for any other label.
+fn side_of(label: Choice) -> usize {
+    usize::from(matches!(label, Choice::Yes | Choice::Class(1)))
+}
+
 impl Check {
+    fn is_of_two_classes(&self) -> bool {
+        self.sizes.len() == 4
+    }
+
     /// How much it says of a later model: the share of that model's labels that its own had.
     fn weight(&self, latest: &Self) -> f64 {
         (self.labels as f64 / latest.labels as f64).min(1.0)
