@@ -24,6 +24,14 @@ pub fn cargo() -> Command {
 
 /// Runs a program to its end, and fails if it does.
 pub fn finish(command: &mut Command) -> Result<()> {
+    // `cargo run` describes xtask in these. The build script of `ring` watches them, so a cargo that
+    // inherited them would compile it, and all that uses it, again.
+    for (name, _) in env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            command.env_remove(&name);
+        }
+    }
     let program = command.get_program().display().to_string();
     let status = command.status().with_context(|| format!("cannot start {program}"))?;
     ensure!(status.success(), "{program} failed ({status})");
